@@ -1,0 +1,26 @@
+// What a back end provides to an Executor.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "core/memory_pool.hpp"
+
+namespace swell {
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::string name() const = 0;
+  /// Memory that the device could still give to the pool.
+  virtual std::size_t free_bytes() const = 0;
+  virtual MemoryPool& pool() = 0;
+
+  /// Between any two of host and device, in queue order. A host source may be reused on return.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void zero(void* data, std::size_t bytes) = 0;
+  virtual void synchronize() = 0;
+};
+
+}  // namespace swell

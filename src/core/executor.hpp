@@ -1,0 +1,56 @@
+// Where work runs.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "core/view.hpp"
+
+namespace swell {
+
+class Device;
+
+/// `exact` takes every array straight from the system, so that memory checkers see its bounds.
+enum class Allocation { pooled, exact };
+
+/// A handle to the CPU's cores or to one GPU; copies share the device. On a GPU, calls join one
+/// queue (a CUDA stream) and return at once. On the CPU they return when they are done.
+class Executor {
+ public:
+  static Executor cpu(Allocation allocation = Allocation::pooled);
+  /// Throws DeviceError, with the reason, if there is no usable GPU.
+  static Executor gpu(Allocation allocation = Allocation::pooled);
+
+  Executor() = default;
+
+  bool is_gpu() const { return memory_ == Memory::gpu; }
+  Memory memory() const { return memory_; }
+  Device& device() const { return *device_; }
+  std::string name() const;
+
+  /// Waits for the queue.
+  void synchronize() const;
+
+  void* allocate(std::size_t bytes) const;
+  void deallocate(void* pointer) const;
+  /// Between any two of host and device. Synchronise before reading a destination on the host.
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void zero(void* data, std::size_t bytes) const;
+
+  std::size_t available_bytes() const;
+  std::size_t peak_bytes() const;
+
+ private:
+  Executor(std::shared_ptr<Device> device, Memory memory)
+      : device_{std::move(device)}, memory_{memory} {}
+
+  std::shared_ptr<Device> device_;
+  Memory memory_ = Memory::host;
+};
+
+/// The threads that a CPU loop started here would get: 1 inside another parallel loop.
+int cpu_threads();
+
+}  // namespace swell

@@ -1,0 +1,39 @@
+// The vocabulary that host code and kernels share.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <numbers>
+
+#ifdef __CUDACC__
+/// Marks a lambda that parallel_for or its relatives run.
+#define SWELL_KERNEL __device__
+/// Marks a function that kernels may call.
+#define SWELL_INLINE __host__ __device__ __forceinline__
+#else
+#define SWELL_KERNEL
+#define SWELL_INLINE inline
+#endif
+
+namespace swell {
+
+using Index = std::ptrdiff_t;
+
+/// The lengths of an array or a loop nest, fastest index first.
+template <int Rank>
+using Extents = std::array<Index, Rank>;
+
+inline constexpr double pi = std::numbers::pi;
+
+template <class T>
+SWELL_INLINE constexpr T square(T x) {
+  return x * x;
+}
+
+SWELL_INLINE constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+
+SWELL_INLINE constexpr Index round_up(Index a, Index multiple) {
+  return ceil_div(a, multiple) * multiple;
+}
+
+}  // namespace swell

@@ -1,0 +1,35 @@
+// Atoms in a periodic cell.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "core/vec3.hpp"
+
+namespace swell {
+
+struct Lattice {
+  /// Rows a₁, a₂, a₃, in bohr. They may be left-handed.
+  Mat3 vectors;
+
+  double volume() const { return std::abs(determinant(vectors)); }
+  /// Rows b₁, b₂, b₃ with aᵢ·bⱼ = 2π δᵢⱼ.
+  Mat3 reciprocal() const { return 2 * pi * transpose(inverse(vectors)); }
+  Vec3 cartesian(Vec3 fractional) const { return transpose(vectors) * fractional; }
+  Vec3 fractional(Vec3 cartesian) const { return transpose(inverse(vectors)) * cartesian; }
+  /// Σ kᵢ bᵢ
+  Vec3 wave_vector(Vec3 fractional) const { return transpose(reciprocal()) * fractional; }
+};
+
+struct Atom {
+  int species = 0;
+  /// In lattice coordinates, as given: not folded into the cell.
+  Vec3 position{};
+};
+
+struct Crystal {
+  Lattice lattice{};
+  std::vector<Atom> atoms;
+};
+
+}  // namespace swell

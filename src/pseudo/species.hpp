@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "pseudo/pseudopotential.hpp"
+
+namespace swell {
+
+/// A kind of atom. One element may appear as several, such as Fe1 and Fe2 in an antiferromagnet.
+struct Species {
+  std::string label;
+  /// In daltons.
+  double mass = 0;
+  Pseudopotential pseudo;
+  /// m/ρ of its starting density, from −1 to 1.
+  double starting_polarization = 0;
+};
+
+}  // namespace swell

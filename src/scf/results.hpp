@@ -1,0 +1,77 @@
+// What a ground-state run found, on the host and in Hartree atomic units.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/complex.hpp"
+#include "core/vec3.hpp"
+
+namespace swell {
+
+struct ScfStep {
+  /// The Harris-Foulkes energy of the step's input density.
+  double energy = 0;
+  /// The estimated error of that energy.
+  double accuracy = 0;
+  /// Applications of the Hamiltonian per band.
+  double applications = 0;
+  /// ∫m and ∫|m|, in Bohr magnetons.
+  double magnetization = 0;
+  double absolute_magnetization = 0;
+  double seconds = 0;
+};
+
+struct EnergyTerm {
+  /// kinetic, local, nonlocal, hartree, xc, ewald or smearing (−TS).
+  std::string name;
+  double value = 0;
+};
+
+/// ρ(r) = Σ_G ρ(G) exp(iG·r). Only G with a first index ≥ 0 are listed, as ρ(−G) = ρ(G)*.
+struct DensityCoefficients {
+  std::vector<Int3> miller;
+  /// [spin][G]: the total density, or ρ↑ and ρ↓.
+  std::vector<Complex<double>> values;
+};
+
+/// ψ(r) = Ω^(−1/2) Σ_G c(G) exp(i(k+G)·r), with Σ|c|² = 1 over the whole sphere.
+/// Real orbitals list one of each pair ±G.
+struct OrbitalCoefficients {
+  std::vector<Int3> miller;
+  /// [band][G]
+  std::vector<Complex<double>> values;
+};
+
+struct GroundState {
+  bool converged = false;
+  std::vector<ScfStep> history;
+
+  /// The sum of the terms: with smearing, the free energy.
+  double energy = 0;
+  std::vector<EnergyTerm> terms;
+
+  /// [spin][k][band]; a full band has occupation 1.
+  std::vector<double> eigenvalues;
+  std::vector<double> occupations;
+  /// With smearing: one, or one per spin if the magnetization is fixed.
+  std::vector<double> fermi_levels;
+  /// Without smearing; the second only if there are empty bands.
+  std::optional<double> highest_occupied;
+  std::optional<double> lowest_unoccupied;
+
+  /// Cartesian. Present if asked for and converged, like the stress.
+  std::vector<Vec3> forces;
+  /// −(1/Ω) ∂E/∂ε, so that a third of its trace is the pressure.
+  std::optional<Mat3> stress;
+
+  /// Per k-point; half the sphere for real orbitals.
+  std::vector<int> n_plane_waves;
+  DensityCoefficients density;
+  /// Fetches the orbitals of one spin and k-point from the device, where this function keeps them.
+  std::function<OrbitalCoefficients(int spin, int k)> orbitals;
+};
+
+}  // namespace swell

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support INTERFACE SWELL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support INTERFACE GTest::gtest_main GTest::gmock fmt::fmt)
+
+function(test_sources variable)
+  list(TRANSFORM ARGN APPEND /*_test.cpp)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# The kernel library, on both devices.
+test_sources(files core linalg)
+add_executable(linalg_tests ${files})
+target_link_libraries(linalg_tests PRIVATE test_support swell::linalg PkgConfig::blas)
+add_test(NAME linalg COMMAND linalg_tests)
+set_tests_properties(linalg PROPERTIES LABELS linalg)
+
+# Code that runs on the host alone.
+test_sources(files crystal xc pseudo io)
+if(files)
+add_executable(host_tests ${files})
+target_link_libraries(host_tests PRIVATE test_support swell::swell PkgConfig::libxc)
+add_test(NAME host COMMAND host_tests)
+endif()
