@@ -1,0 +1,55 @@
+// Reads a pw.x input file into a calculation.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "scf/calculation.hpp"
+
+namespace swell {
+
+/// What the command line says about an input.
+struct InputOverrides {
+  /// These two take the place of the input's own keywords.
+  std::optional<std::string> outdir;
+  std::optional<std::string> pseudo_dir;
+  /// Replaces 'pwscf' as the prefix of an input that names none.
+  std::optional<std::string> default_prefix;
+};
+
+/// A calculation, and what the input says about running and saving it.
+struct Job {
+  Calculation calculation;
+  std::string file;
+  /// The input as it was read.
+  std::string text;
+  std::string title;
+  std::string prefix;
+  std::string outdir;
+  /// pw.x's lattice parameter, in bohr.
+  double alat = 0;
+  /// False for disk_io = 'none'.
+  bool saves_orbitals = true;
+  bool scf_must_converge = true;
+  /// verbosity = 'high'
+  bool verbose = false;
+  /// nstep = 0
+  bool dry_run = false;
+  std::optional<double> max_seconds;
+  /// Each starts with its file and line.
+  std::vector<std::string> warnings;
+  /// Where ecutwfc is set, for the refusal of a run that does not fit in memory.
+  Location cutoff_location;
+};
+
+/// Reads the pseudopotentials that `text` names and resolves every default as pw.x does.
+/// `file_name` is used in messages alone. Throws InputError.
+Job read_job(const std::string& text, const std::string& file_name,
+             const InputOverrides& overrides = {});
+
+/// The manual's page of keywords, in Markdown.
+std::string keyword_reference();
+
+}  // namespace swell
