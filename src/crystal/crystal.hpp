@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/vec3.hpp"
@@ -31,5 +33,8 @@ struct Crystal {
   Lattice lattice{};
   std::vector<Atom> atoms;
 };
+
+/// Two atoms, the lower index first, whose lattice coordinates all agree to 10⁻⁵, modulo 1.
+std::optional<std::pair<int, int>> find_overlapping_atoms(const Crystal& crystal);
 
 }  // namespace swell
