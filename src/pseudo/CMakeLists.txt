@@ -1,0 +1,1 @@
+swell_sources(swell_physics CPU elements.cpp radial_mesh.cpp)
