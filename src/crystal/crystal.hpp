@@ -34,7 +34,21 @@ struct Crystal {
   std::vector<Atom> atoms;
 };
 
-/// Two atoms, the lower index first, whose lattice coordinates all agree to 10⁻⁵, modulo 1.
+/// Points whose lattice coordinates all agree to this, modulo 1, are the same to pw.x.
+inline constexpr double coordinate_tolerance = 1e-5;
+
+/// Lattice coordinates brought into [−½, ½]; a half changes sign.
+inline Vec3 folded(Vec3 x) { return x - Vec3{std::round(x.x), std::round(x.y), std::round(x.z)}; }
+
+/// Whether lattice coordinates, direct or reciprocal, are integers.
+inline bool is_lattice_vector(Vec3 x, double tolerance = coordinate_tolerance) {
+  const auto is_integer = [=](double value) {
+    return std::abs(value - std::nearbyint(value)) < tolerance;
+  };
+  return is_integer(x.x) && is_integer(x.y) && is_integer(x.z);
+}
+
+/// Two atoms, the lower index first, that lie at the same point of the periodic cell.
 std::optional<std::pair<int, int>> find_overlapping_atoms(const Crystal& crystal);
 
 }  // namespace swell

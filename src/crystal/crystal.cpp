@@ -1,0 +1,17 @@
+#include "crystal/crystal.hpp"
+
+#include "crystal/atom_locator.hpp"
+
+namespace swell {
+
+std::optional<std::pair<int, int>> find_overlapping_atoms(const Crystal& crystal) {
+  AtomLocator earlier_atoms{coordinate_tolerance};
+  for (int atom = 0; atom < std::ssize(crystal.atoms); ++atom) {
+    const Vec3 position = crystal.atoms[atom].position;
+    if (const auto other = earlier_atoms.atom_at(position)) return std::pair{*other, atom};
+    earlier_atoms.add(position);
+  }
+  return std::nullopt;
+}
+
+}  // namespace swell
