@@ -46,7 +46,7 @@ add_library(swell::linalg ALIAS swell_linalg)
 swell_library(swell_physics)
 target_link_libraries(swell_physics PUBLIC swell_linalg)
 target_link_libraries(swell_physics PRIVATE PkgConfig::libxc PkgConfig::hdf5
-                      spdlog::spdlog pugixml::pugixml nlohmann_json::nlohmann_json)
+                      spdlog::spdlog pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)
 add_library(swell::swell ALIAS swell_physics)
 
 if(SWELL_HAS_CUDA)

@@ -1,1 +1,2 @@
-swell_sources(swell_physics CPU elements.cpp radial_mesh.cpp)
+swell_sources(swell_physics
+  CPU bessel_transform.cpp checksum.cpp elements.cpp form_factors.cpp radial_mesh.cpp)
