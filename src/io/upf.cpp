@@ -126,6 +126,7 @@ Pseudopotential parse_upf(const std::string& contents, const std::string& path) 
 
   Pseudopotential pseudo = std::move(file.pseudo);
   pseudo.name = std::filesystem::path{path}.filename();
+  pseudo.path = path;
   pseudo.checksum = checksum_of(contents);
   pseudo.element = element_of_label(pseudo.element).value_or(pseudo.element);
   convert_to_hartree(pseudo);

@@ -73,6 +73,8 @@ struct Paw {
 struct Pseudopotential {
   /// The file's name without its folder, or a built-in name.
   std::string name;
+  /// Where the file was read; empty for a built-in.
+  std::string path;
   /// CRC-32 of the file's bytes, or of a built-in's parameters, as "crc32:" and 8 hex digits.
   std::string checksum;
   /// The chemical symbol, such as "Fe".

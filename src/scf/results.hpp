@@ -47,6 +47,8 @@ struct OrbitalCoefficients {
 
 struct GroundState {
   bool converged = false;
+  /// Ended by `max_seconds` before it converged.
+  bool stopped = false;
   std::vector<ScfStep> history;
 
   /// The sum of the terms: with smearing, the free energy.
