@@ -1,0 +1,116 @@
+// The little of HDF5 that swell needs, with handles that close themselves. Every dataset written
+// here carries units and a checksum.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/complex.hpp"
+
+namespace swell::hdf5 {
+
+/// The message is the library's innermost reason.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Slowest index first, as HDF5 and NumPy list it. A scalar's is empty.
+using Shape = std::vector<Index>;
+
+/// Owns a file, dataset, type or any other object of the library.
+class Handle {
+ public:
+  /// Throws Error if `id` is the mark of a failed call.
+  explicit Handle(std::int64_t id);
+  Handle(Handle&& other) noexcept : id_{std::exchange(other.id_, -1)} {}
+  ~Handle();
+
+  operator std::int64_t() const { return id_; }
+  std::int64_t release() { return std::exchange(id_, -1); }
+
+ private:
+  std::int64_t id_;
+};
+
+/// T is std::int16_t, int, double or Complex<double>.
+template <class T>
+class Dataset {
+ public:
+  Dataset(Handle handle, Shape shape) : handle_{std::move(handle)}, shape_{std::move(shape)} {}
+
+  void write(std::span<const T> values) const;
+  /// Fills the part whose slowest index is `index`.
+  void write_slice(Index index, std::span<const T> values) const;
+
+ private:
+  Handle handle_;
+  Shape shape_;
+};
+
+/// A new file. The groups in a dataset's path are made as needed.
+class Writer {
+ public:
+  explicit Writer(const std::string& file);
+
+  void set_attribute(const std::string& name, const std::string& value);
+  void set_attribute(const std::string& name, int value);
+
+  template <class T>
+  Dataset<T> create(const std::string& path, const std::string& units, const Shape& shape);
+
+  template <class T>
+  void write(const std::string& path, const std::string& units, const std::vector<T>& values,
+             const Shape& shape) {
+    create<T>(path, units, shape).write(values);
+  }
+  template <class T>
+  void write(const std::string& path, const std::string& units, const std::vector<T>& values) {
+    write(path, units, values, {std::ssize(values)});
+  }
+  template <class T>
+  void write_scalar(const std::string& path, const std::string& units, T value) {
+    create<T>(path, units, {}).write({&value, 1});
+  }
+  /// As an array of UTF-8 strings of one length, for those of variable length get no checksum.
+  void write_texts(const std::string& path, const std::vector<std::string>& texts);
+
+  /// Reports the errors that a destructor would have to swallow.
+  void close();
+
+ private:
+  Handle file_;
+};
+
+struct DatasetInfo {
+  std::string path;
+  Shape shape;
+  std::string units;
+};
+
+/// An existing file, which may be foreign or damaged: every function throws Error then.
+class Reader {
+ public:
+  explicit Reader(const std::string& file);
+  static bool has_signature(const std::string& file);
+
+  bool has_attribute(const std::string& name) const;
+  std::string text_attribute(const std::string& name) const;
+  int integer_attribute(const std::string& name) const;
+
+  /// In alphabetical order.
+  std::vector<DatasetInfo> datasets() const;
+  std::vector<double> numbers(const std::string& path) const;
+  std::vector<std::string> texts(const std::string& path) const;
+  /// Tests all of a dataset's checksums, in little memory.
+  void verify(const std::string& path) const;
+
+ private:
+  Handle file_;
+};
+
+}  // namespace swell::hdf5

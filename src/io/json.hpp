@@ -1,0 +1,14 @@
+// A run's results for scripts, in the units that pw.x prints. docs/usage.md lists the keys.
+#pragma once
+
+#include <string>
+
+#include "scf/calculation.hpp"
+#include "scf/results.hpp"
+
+namespace swell {
+
+/// Of a converged run.
+std::string results_as_json(const Calculation& calculation, const GroundState& state);
+
+}  // namespace swell

@@ -1,0 +1,216 @@
+#include "io/result_file.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "io/hdf5.hpp"
+#include "io/output_files.hpp"
+#include "io/report.hpp"
+
+namespace swell {
+namespace {
+
+using hdf5::Writer;
+
+/// One member, or any other function, of each item.
+template <class Item, class Projection>
+auto column(const std::vector<Item>& items, Projection projection) {
+  std::vector<std::decay_t<std::invoke_result_t<Projection, const Item&>>> values;
+  values.reserve(items.size());
+  for (const Item& item : items) values.push_back(std::invoke(projection, item));
+  return values;
+}
+
+template <class T>
+std::vector<T> components(Triple<T> v) {
+  return {v.x, v.y, v.z};
+}
+
+/// [row][xyz]
+template <class Stored, class T>
+std::vector<Stored> flattened(const std::vector<Triple<T>>& rows) {
+  std::vector<Stored> values(3 * rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (int i = 0; i < 3; ++i) values[3 * row + i] = static_cast<Stored>(rows[row][i]);
+  }
+  return values;
+}
+
+void write_vectors(Writer& file, const std::string& path, const std::string& units,
+                   const std::vector<Vec3>& rows) {
+  file.write(path, units, flattened<double>(rows), {std::ssize(rows), 3});
+}
+
+/// Next to the coefficients they are the bulk of a file, hence the short integers.
+void write_miller(Writer& file, const std::string& path, const std::vector<Int3>& miller) {
+  const auto is_short = [](Int3 m) {
+    return std::max({std::abs(m.x), std::abs(m.y), std::abs(m.z)}) <= INT16_MAX;
+  };
+  if (std::all_of(miller.begin(), miller.end(), is_short)) {
+    file.write(path, "1", flattened<std::int16_t>(miller), {std::ssize(miller), 3});
+  } else {
+    file.write(path, "1", flattened<int>(miller), {std::ssize(miller), 3});
+  }
+}
+
+void write_origin(Writer& file, const Job& job, const GroundState& state) {
+  file.set_attribute("format", "swell");
+  file.set_attribute("format_version", format_version);
+  file.set_attribute("program", program_name());
+  file.set_attribute("calculation", "scf");
+  const char* const unfinished = state.stopped ? "stopped" : "not converged";
+  file.set_attribute("status", state.converged ? "done" : unfinished);
+  file.write_texts("input/text", {job.text});
+  file.write_texts("input/file", {job.file});
+  file.write_texts("input/title", {job.title});
+}
+
+void write_species(Writer& file, const std::vector<Species>& species) {
+  const auto of_pseudo = [&](auto member) {
+    return column(species, [&](const Species& kind) { return kind.pseudo.*member; });
+  };
+  file.write_texts("species/label", column(species, &Species::label));
+  file.write_texts("species/element", of_pseudo(&Pseudopotential::element));
+  file.write_texts("species/pseudopotential", of_pseudo(&Pseudopotential::name));
+  file.write_texts("species/checksum", of_pseudo(&Pseudopotential::checksum));
+  file.write("species/valence", "1", of_pseudo(&Pseudopotential::valence));
+  file.write("species/mass", "dalton", column(species, &Species::mass));
+}
+
+void write_structure(Writer& file, const Crystal& crystal, double alat) {
+  const auto cartesian = [&](const Atom& atom) { return crystal.lattice.cartesian(atom.position); };
+  write_vectors(file, "structure/cell", "bohr", components(crystal.lattice.vectors));
+  write_vectors(file, "structure/positions", "bohr", column(crystal.atoms, cartesian));
+  file.write("structure/species", "1", column(crystal.atoms, &Atom::species));
+  file.write_scalar("structure/alat", "bohr", alat);
+}
+
+void write_symmetry(Writer& file, const Symmetry& group) {
+  std::vector<Int3> rows;
+  for (const SymmetryOperation& operation : group) {
+    for (int row = 0; row < 3; ++row) rows.push_back(operation.rotation[row]);
+  }
+  file.write("symmetry/rotations", "1", flattened<int>(rows), {std::ssize(group), 3, 3});
+  write_vectors(file, "symmetry/translations", "1", column(group, &SymmetryOperation::translation));
+}
+
+void write_model(Writer& file, const Calculation& calculation) {
+  const Electrons& electrons = calculation.electrons;
+  file.write_texts("model/functional", {calculation.functional.name});
+  file.write_scalar("model/n_electrons", "1", electrons.count);
+  const bool is_smeared = electrons.smearing != Smearing::none;
+  file.write_texts("model/spin", {calculation.discretization.n_spins == 2 ? "collinear" : "none"});
+  file.write_texts("model/occupations", {is_smeared ? "smearing" : "fixed"});
+  if (is_smeared) {
+    file.write_texts("model/smearing", {to_string(electrons.smearing)});
+    file.write_scalar("model/smearing_width", "hartree", electrons.smearing_width);
+  }
+  if (electrons.magnetization) {
+    file.write_scalar("model/fixed_magnetization", "bohr_magneton", *electrons.magnetization);
+  }
+}
+
+void write_basis(Writer& file, const Discretization& discretization, const GroundState& state) {
+  file.write_scalar("basis/wave_cutoff", "hartree", discretization.wave_cutoff);
+  file.write_scalar("basis/density_cutoff", "hartree", discretization.density_cutoff);
+  file.write("basis/grid", "1", components(discretization.grid));
+  file.write("basis/smooth_grid", "1", components(discretization.smooth_grid));
+  file.write_scalar("basis/real_orbitals", "1", discretization.real_orbitals ? 1 : 0);
+  file.write("basis/n_plane_waves", "1", state.n_plane_waves);
+  write_vectors(file, "kpoints/positions", "1", column(discretization.kpoints, &KPoint::position));
+  file.write("kpoints/weights", "1", column(discretization.kpoints, &KPoint::weight));
+}
+
+void write_bands(Writer& file, const Calculation& calculation, const GroundState& state) {
+  const hdf5::Shape shape{calculation.discretization.n_spins,
+                          std::ssize(calculation.discretization.kpoints),
+                          calculation.electrons.n_bands};
+  file.write("bands/eigenvalues", "hartree", state.eigenvalues, shape);
+  file.write("bands/occupations", "1", state.occupations, shape);
+  if (!state.fermi_levels.empty()) file.write("bands/fermi_levels", "hartree", state.fermi_levels);
+  if (state.highest_occupied) {
+    file.write_scalar("bands/highest_occupied", "hartree", *state.highest_occupied);
+  }
+  if (state.lowest_unoccupied) {
+    file.write_scalar("bands/lowest_unoccupied", "hartree", *state.lowest_unoccupied);
+  }
+}
+
+void write_energy_and_derivatives(Writer& file, const GroundState& state) {
+  file.write_scalar("energy/total", "hartree", state.energy);
+  for (const EnergyTerm& term : state.terms) {
+    file.write_scalar("energy/terms/" + term.name, "hartree", term.value);
+  }
+  if (!state.forces.empty()) write_vectors(file, "forces", "hartree/bohr", state.forces);
+  if (state.stress) write_vectors(file, "stress", "hartree/bohr^3", components(*state.stress));
+}
+
+void write_history(Writer& file, const ScfOptions& options, const std::vector<ScfStep>& steps) {
+  file.write_scalar("scf/tolerance", "hartree", options.tolerance);
+  file.write("scf/energy", "hartree", column(steps, &ScfStep::energy));
+  file.write("scf/accuracy", "hartree", column(steps, &ScfStep::accuracy));
+  file.write("scf/applications", "1", column(steps, &ScfStep::applications));
+  file.write("scf/seconds", "second", column(steps, &ScfStep::seconds));
+}
+
+void write_magnetization(Writer& file, const std::vector<ScfStep>& steps) {
+  const std::string units = "bohr_magneton";
+  file.write("scf/magnetization", units, column(steps, &ScfStep::magnetization));
+  file.write("scf/absolute_magnetization", units, column(steps, &ScfStep::absolute_magnetization));
+  file.write_scalar("magnetization/total", units, steps.back().magnetization);
+  file.write_scalar("magnetization/absolute", units, steps.back().absolute_magnetization);
+}
+
+void write_density(Writer& file, const DensityCoefficients& density, int n_spins) {
+  write_miller(file, "density/miller", density.miller);
+  file.write("density/coefficients", "1/bohr^3", density.values,
+             {n_spins, std::ssize(density.miller)});
+}
+
+/// The host holds one spin of one k-point at a time. Both spins have the same plane waves.
+void write_orbitals(Writer& file, const Calculation& calculation, const GroundState& state) {
+  const int n_spins = calculation.discretization.n_spins;
+  for (int k = 0; k < std::ssize(calculation.discretization.kpoints); ++k) {
+    const std::string group = "orbitals/" + std::to_string(k);
+    const auto coefficients = file.create<Complex<double>>(
+        group + "/coefficients", "1",
+        {n_spins, calculation.electrons.n_bands, state.n_plane_waves[k]});
+    for (int spin = 0; spin < n_spins; ++spin) {
+      const OrbitalCoefficients orbitals = state.orbitals(spin, k);
+      if (spin == 0) write_miller(file, group + "/miller", orbitals.miller);
+      coefficients.write_slice(spin, orbitals.values);
+    }
+  }
+}
+
+void write_contents(Writer& file, const Job& job, const GroundState& state) {
+  const Calculation& calculation = job.calculation;
+  write_origin(file, job, state);
+  write_species(file, calculation.species);
+  write_structure(file, calculation.crystal, job.alat);
+  write_symmetry(file, calculation.symmetry);
+  write_model(file, calculation);
+  write_basis(file, calculation.discretization, state);
+  write_bands(file, calculation, state);
+  write_energy_and_derivatives(file, state);
+  write_history(file, calculation.scf, state.history);
+  if (calculation.discretization.n_spins == 2) write_magnetization(file, state.history);
+  write_density(file, state.density, calculation.discretization.n_spins);
+  if (job.saves_orbitals) write_orbitals(file, calculation, state);
+}
+
+}  // namespace
+
+void write_result_file(const std::string& path, const Job& job, const GroundState& state) {
+  try {
+    replace_file(path, [&](const std::string& temporary) {
+      Writer file{temporary};
+      write_contents(file, job, state);
+      file.close();
+    });
+  } catch (const hdf5::Error& error) {
+    throw std::runtime_error{"cannot write " + path + ": " + error.what()};
+  }
+}
+
+}  // namespace swell

@@ -1,0 +1,305 @@
+#include "io/run.hpp"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <iostream>
+#include <map>
+#include <thread>
+
+#include "core/units.hpp"
+#include "io/json.hpp"
+#include "io/output_files.hpp"
+#include "io/report.hpp"
+#include "io/result_file.hpp"
+#include "workflow/ground_state.hpp"
+
+namespace swell {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr const char* standard_input = "/dev/stdin";
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>{Clock::now() - start}.count();
+}
+
+struct OpenDevice {
+  Executor exec;
+  std::string description;
+};
+
+OpenDevice open_device(DeviceChoice choice) {
+  std::string remark;
+  if (choice != DeviceChoice::cpu) {
+    try {
+      const Executor gpu = Executor::gpu();
+      return {gpu, gpu.name()};
+    } catch (const DeviceError& error) {
+      remark = fmt::format(" (no usable GPU: {})", error.what());
+    }
+  }
+  if (choice == DeviceChoice::gpu) {
+    throw InputError{"--device gpu cannot be met" + remark + ". Use --device cpu or auto."};
+  }
+  const Executor cpu = Executor::cpu();
+  return {cpu, cpu.name() + remark};
+}
+
+/// A GPU takes longer to start than the input takes to read. Nothing joins the thread, so that bad
+/// input is refused without waiting for it.
+std::shared_future<OpenDevice> start_device(DeviceChoice choice) {
+  std::packaged_task<OpenDevice(DeviceChoice)> task{open_device};
+  // Never destroyed: to hand its memory back piece by piece would only delay the exit.
+  const auto* const device = new std::shared_future<OpenDevice>{task.get_future()};
+  std::thread{std::move(task), choice}.detach();
+  return *device;
+}
+
+void refuse_many_ranks() {
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    const char* const ranks = std::getenv(variable);
+    if (ranks == nullptr || std::strtol(ranks, nullptr, 10) <= 1) continue;
+    throw InputError{fmt::format(
+        "started as one of {} MPI ranks, but this build has no MPI, and each would do the whole "
+        "calculation. Run swell without mpirun: one process uses the GPU or all the cores.",
+        ranks)};
+  }
+}
+
+std::string read_input_text(const std::string& file) {
+  constexpr std::size_t largest_input = std::size_t{32} << 20;
+  std::ifstream named;
+  if (file != standard_input) named.open(file, std::ios::binary);
+  std::istream& in = file == standard_input ? std::cin : named;
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (in && text.size() <= largest_input) {
+    in.read(block.data(), block.size());
+    text.append(block.data(), in.gcount());
+  }
+  if (text.size() > largest_input) throw InputError{"far too large for a pw.x input."};
+  if (!in.eof()) throw InputError{fmt::format("cannot read it: {}.", std::strerror(errno))};
+  return text;
+}
+
+std::string result_path(const Job& job) { return fs::path{job.outdir} / (job.prefix + ".h5"); }
+
+std::string checkpoint_path(const Job& job) {
+  return fs::path{job.outdir} / (job.prefix + ".checkpoint.h5");
+}
+
+InputError does_not_fit(const Job& job, const MemoryPlan& plan, const std::string& limit) {
+  std::string uses;
+  for (const MemoryUse& use : plan.uses) {
+    uses += fmt::format("{}{} {}", uses.empty() ? "" : ", ", use.purpose, format_bytes(use.bytes));
+  }
+  const Discretization& discretization = job.calculation.discretization;
+  return {job.cutoff_location,
+          fmt::format("the run needs {} of memory ({}), but {}. It has {} k-points and {} bands of "
+                      "about {:.0f} plane waves at ecutwfc = {:g} Ry. Lower the cutoffs, nbnd or "
+                      "the number of k-points, or give it more memory.",
+                      format_bytes(plan.total_bytes()), uses, limit, discretization.kpoints.size(),
+                      job.calculation.electrons.n_bands, plan.n_plane_waves,
+                      discretization.wave_cutoff / units::rydberg)};
+}
+
+ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
+  const char* const remedy =
+      state.stopped ? "Raise max_seconds."
+                    : "Raise electron_maxstep, and check the structure; a metal needs smearing.";
+  spdlog::error(
+      "{}: not converged after {} steps: the accuracy is {:.1e} Ry and conv_thr {:.1e}. "
+      "{} The last state is in {}.",
+      job.file, state.history.size(), state.history.back().accuracy / units::rydberg,
+      job.calculation.scf.tolerance / units::rydberg, remedy, checkpoint_path(job));
+  return state.stopped ? ExitStatus::stopped : ExitStatus::not_converged;
+}
+
+/// The inputs of one command line, which share a device.
+class Batch {
+ public:
+  explicit Batch(const RunOptions& options)
+      : options_{options}, device_{start_device(options.device)} {}
+
+  ExitStatus run() {
+    const std::vector<std::string> files =
+        options_.files.empty() ? std::vector<std::string>{standard_input} : options_.files;
+    protected_files_ = files;
+    for (const std::string& file : files) {
+      attempt(shown_name(file), [&] { return read(file); });
+    }
+    require_distinct("/dev/stdout", protected_files_);
+    for (Job& job : jobs_) {
+      attempt(job.file, [&] { return options_.check_only || job.dry_run ? check(job) : run(job); });
+      job_start_ = Clock::now();
+    }
+    return status_;
+  }
+
+ private:
+  static std::string shown_name(const std::string& file) {
+    return file == standard_input ? "stdin" : file;
+  }
+
+  void attempt(const std::string& file, const std::function<ExitStatus()>& action) {
+    status_ = std::max(status_, logging_errors(file, action));
+  }
+
+  ExitStatus read(const std::string& file) {
+    InputOverrides overrides = options_.overrides;
+    if (options_.files.size() > 1) overrides.default_prefix = fs::path{file}.stem();
+    const Job& job =
+        jobs_.emplace_back(read_job(read_input_text(file), shown_name(file), overrides));
+    for (const std::string& warning : job.warnings) spdlog::warn("{}", warning);
+    for (const Species& species : job.calculation.species) {
+      protected_files_.push_back(species.pseudo.path);
+    }
+    for (const std::string& path : {result_path(job), checkpoint_path(job)}) {
+      writers_[resolved_path(path)].push_back(jobs_.size() - 1);
+    }
+    return ExitStatus::done;
+  }
+
+  void refuse_collisions(const Job& job) const {
+    for (const std::string& path : {result_path(job), checkpoint_path(job)}) {
+      require_distinct(path, protected_files_);
+      for (const std::size_t other : writers_.at(resolved_path(path))) {
+        if (&jobs_[other] == &job) continue;
+        throw InputError{
+            fmt::format("its output {} would collide with that of {}. Give each "
+                        "input its own prefix or outdir.",
+                        path, jobs_[other].file)};
+      }
+    }
+    if (!options_.json) return;
+    require_distinct(*options_.json, protected_files_);
+    if (writers_.contains(resolved_path(*options_.json))) {
+      throw InputError{"--json names the run's HDF5 file. Choose another name."};
+    }
+  }
+
+  void prepare_outputs(const Job& job) const {
+    prepare_folder(job.outdir);
+    require_writable(result_path(job));
+    require_writable(checkpoint_path(job));
+    if (options_.json) require_writable(*options_.json);
+  }
+
+  /// A check takes --max-memory at its word, so that it can speak for another machine.
+  MemoryPlan plan_and_announce(const Job& job) const {
+    const OpenDevice& device = device_.get();
+    const auto free = static_cast<double>(device.exec.available_bytes());
+    const auto& max_memory = options_.max_memory;
+    const bool is_capped = max_memory && (options_.check_only || *max_memory < free);
+    const double limit = is_capped ? *max_memory : free;
+    MemoryPlan plan = plan_memory(job.calculation, device.exec.memory(), limit);
+    if (plan.total_bytes() > limit) {
+      throw does_not_fit(
+          job, plan,
+          is_capped ? "--max-memory allows " + format_bytes(limit)
+                    : fmt::format("the {} has {} free", device.exec.is_gpu() ? "GPU" : "host",
+                                  format_bytes(limit)));
+    }
+    print(report_header(job, device.description, plan));
+    return plan;
+  }
+
+  ExitStatus check(const Job& job) const {
+    refuse_collisions(job);
+    plan_and_announce(job);
+    print("     The input is valid. Nothing was computed.\n");
+    return ExitStatus::done;
+  }
+
+  ExitStatus run(Job& job) const {
+    refuse_collisions(job);
+    prepare_outputs(job);
+    const MemoryPlan plan = plan_and_announce(job);
+    const Executor& exec = device_.get().exec;
+    take_timings();  // Drops what a failed job left.
+    const Timing start_up{.name = "start-up", .seconds = seconds_since(job_start_), .calls = 1};
+
+    // Like a batch system's limit, this one counts from the start of the process.
+    if (job.max_seconds) job.calculation.scf.max_seconds = *job.max_seconds - seconds_since(start_);
+    const GroundState state =
+        find_ground_state(exec, job.calculation, plan, [&](const std::vector<ScfStep>& history) {
+          print(report_step(history, job.calculation.discretization.n_spins));
+        });
+    print(report_results(job, state));
+    save(exec, job, state);
+
+    std::vector<Timing> timings = take_timings();
+    timings.insert(timings.begin(), start_up);
+    print(
+        report_timings(timings, seconds_since(job_start_), static_cast<double>(exec.peak_bytes())));
+    if (!state.converged) return explain_unfinished(job, state);
+    print("   JOB DONE.\n");
+    return ExitStatus::done;
+  }
+
+  void save(const Executor& exec, const Job& job, const GroundState& state) const {
+    const Timer timer{exec, "output"};
+    if (state.converged && options_.json) {
+      write_text_file(*options_.json, results_as_json(job.calculation, state));
+    }
+    const std::string path = state.converged ? result_path(job) : checkpoint_path(job);
+    write_result_file(path, job, state);
+    if (state.converged) fs::remove(checkpoint_path(job));
+    print(fmt::format("     Saved in {}\n\n", defused(path)));
+  }
+
+  const RunOptions& options_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point job_start_ = start_;
+  std::shared_future<OpenDevice> device_;
+  std::vector<Job> jobs_;
+  /// The inputs and their pseudopotentials.
+  std::vector<std::string> protected_files_;
+  /// For each output, the jobs that may write it.
+  std::map<std::string, std::vector<std::size_t>> writers_;
+  ExitStatus status_ = ExitStatus::done;
+};
+
+}  // namespace
+
+ExitStatus run_inputs(const RunOptions& options) {
+  refuse_many_ranks();
+  if (options.json && options.files.size() > 1) {
+    throw InputError{
+        "--json takes the results of one input, but there are several. Run them one "
+        "by one, or read their HDF5 files."};
+  }
+  if (options.files.empty() && isatty(STDIN_FILENO) != 0) {
+    throw InputError{"no input file. Try 'swell input/si.in' or 'swell --help'."};
+  }
+  return Batch{options}.run();
+}
+
+ExitStatus logging_errors(const std::string& file, const std::function<ExitStatus()>& action) {
+  const auto log = [&](std::string_view message) {
+    const bool is_placed = file.empty() || message.starts_with(file + ":");
+    spdlog::error("{}{}", is_placed ? "" : file + ": ", message);
+  };
+  try {
+    return action();
+  } catch (const InputError& error) {
+    log(error.what());
+    return ExitStatus::refused;
+  } catch (const std::bad_alloc&) {
+    log("the host ran out of memory.");
+  } catch (const std::exception& error) {
+    log(error.what());
+  }
+  return ExitStatus::failed;
+}
+
+}  // namespace swell
