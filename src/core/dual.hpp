@@ -59,6 +59,15 @@ struct Dual {
     const double root = std::sqrt(x.value);
     return x.through(root, 0.5 / root);
   }
+  SWELL_INLINE friend Dual cbrt(const Dual& x) {
+    const double root = std::cbrt(x.value);
+    return x.through(root, root / (3 * x.value));
+  }
+  SWELL_INLINE friend Dual log(const Dual& x) { return x.through(std::log(x.value), 1 / x.value); }
+  SWELL_INLINE friend Dual exp(const Dual& x) {
+    const double power = std::exp(x.value);
+    return x.through(power, power);
+  }
 };
 
 }  // namespace swell

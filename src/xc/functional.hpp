@@ -10,7 +10,8 @@ enum class LocalCorrelation { none, pz, pw, vwn, lyp };
 enum class GradientExchange { none, pbe, pbesol, revpbe, rpbe, b88, pw91, wc, optx, pw86, b86b };
 enum class GradientCorrelation { none, pbe, pbesol, p86, pw91, lyp };
 
-/// The sum of four parts. The two gradient corrections vanish for a uniform density.
+/// The sum of four parts. The gradient corrections vanish for a uniform density, except OPTX,
+/// which brings its own local exchange.
 struct Functional {
   /// The same for every spelling: "PBE", or four words where there is no short name.
   std::string name = "PZ";
