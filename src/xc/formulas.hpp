@@ -104,29 +104,51 @@ SWELL_INLINE T pbe_exchange(T rho, T sigma, double kappa, double mu) {
   return slater(rs) * mu_s2 / (1 + mu_s2 / kappa);
 }
 
-/// H = γφ³ ln[1 + (β/γ) t² (1 + At²) / (1 + At² + A²t⁴)], with t = |∇ρ| / 2φk_sρ.
+/// The correlation gradient corrections of PBE and PW91, per electron.
 template <class T, class Phi>
-SWELL_INLINE T pbe_h(T rho, T rs, T sigma, T epsilon, Phi phi, double beta, double gamma) {
-  const T screening_squared = 4 / pi * fermi_wave_number(rs);
-  const T t2 = sigma / (square(2 * phi * rho) * screening_squared);
-  const Phi gamma_phi3 = gamma * phi * phi * phi;
-  const T A_t2 = beta / gamma * t2 / (exp(-epsilon / gamma_phi3) - 1);
-  return gamma_phi3 * log(1 + beta / gamma * t2 * (1 + A_t2) / (1 + A_t2 + square(A_t2)));
-}
+struct CorrelationCorrection {
+  T rs;
+  /// ε_c of the uniform gas.
+  T epsilon;
+  /// φ = [(1+ζ)^⅔ + (1−ζ)^⅔] / 2
+  Phi phi;
+  /// (∇ρ / ρ)²
+  T log_gradient_squared;
+
+  /// t = |∇ρ| / 2φk_sρ, with k_s² = 4k_F/π.
+  SWELL_INLINE T t_squared() const {
+    return log_gradient_squared / (16 / pi * square(phi) * fermi_wave_number(rs));
+  }
+
+  /// H = γφ³ ln[1 + (β/γ) t² (1 + At²) / (1 + At² + A²t⁴)]
+  SWELL_INLINE T pbe(double beta, double gamma) const {
+    const T y = beta / gamma * t_squared();
+    const Phi gamma_phi3 = gamma * phi * phi * phi;
+    const T A_t2 = y / (exp(-epsilon / gamma_phi3) - 1);
+    return gamma_phi3 * log(1 + y * (1 + A_t2) / (1 + A_t2 + square(A_t2)));
+  }
+
+  /// H₀ + H₁ of Perdew et al., Phys. Rev. B 46, 6671 (1992). libxc's differs by 10⁻⁷ per electron.
+  SWELL_INLINE T pw91() const {
+    constexpr double alpha = 0.09;
+    constexpr double nu = 15.755920349483144;  // (16/π) (3π²)^⅓
+    constexpr double C_x = -0.001667;
+    constexpr double C_c0 = 0.004235;
+    constexpr double beta = nu * C_c0;
+    const T C_xc = (0.002568 + rs * (0.023266 + rs * 7.389e-6)) /
+                   (1 + rs * (8.723 + rs * (0.472 + rs * 0.07389)));
+    const T phi3_t2 = phi * phi * phi * t_squared();
+    const T damping = exp(-400 / pi * phi * phi3_t2 / fermi_wave_number(rs));
+    return pbe(beta, square(beta) / (2 * alpha)) +
+           nu * (C_xc - C_x - C_c0 - 3 * C_x / 7) * phi3_t2 * damping;
+  }
+};
+
+SWELL_INLINE constexpr double spin_scaling() { return 1; }
 
 template <class T>
-SWELL_INLINE T pbe_correlation(T rho, T sigma, double beta) {
-  constexpr double gamma = (1 - std::numbers::ln2) / (pi * pi);
-  const T rs = wigner_seitz_radius(rho);
-  return pbe_h(rho, rs, sigma, perdew_wang(rs), 1.0, beta, gamma);
-}
-
-template <class T>
-SWELL_INLINE T pbe_correlation(T rho, T zeta, T sigma, double beta) {
-  constexpr double gamma = 0.031091;  // pw.x rounds it when there is spin.
-  const T rs = wigner_seitz_radius(rho);
-  const T phi = (square(cbrt(1 + zeta)) + square(cbrt(1 - zeta))) / 2;
-  return pbe_h(rho, rs, sigma, perdew_wang(rs, zeta), phi, beta, gamma);
+SWELL_INLINE T spin_scaling(T zeta) {
+  return (square(cbrt(1 + zeta)) + square(cbrt(1 - zeta))) / 2;
 }
 
 /// The parts of a functional as energies per volume; 0 for a part that is not built in.
@@ -167,8 +189,17 @@ class BuiltInFormulas {
   template <class T, class... Zeta>
   SWELL_INLINE T correlation_correction(T rho, T sigma, Zeta... zeta) const {
     const bool is_pbe = gradient_correlation_ == GradientCorrelation::pbe;
-    if (!is_pbe && gradient_correlation_ != GradientCorrelation::pbesol) return 0;
-    return rho * pbe_correlation(rho, zeta..., sigma, is_pbe ? 0.06672455060314922 : 0.046);
+    const bool is_pbesol = gradient_correlation_ == GradientCorrelation::pbesol;
+    const bool is_pw91 = gradient_correlation_ == GradientCorrelation::pw91;
+    if (!is_pbe && !is_pbesol && !is_pw91) return 0;
+
+    const T rs = wigner_seitz_radius(rho);
+    const CorrelationCorrection<T, decltype(spin_scaling(zeta...))> H{
+        rs, perdew_wang(rs, zeta...), spin_scaling(zeta...), sigma / square(rho)};
+    if (is_pw91) return rho * H.pw91();
+    // pw.x rounds γ when there is spin.
+    constexpr double gamma = sizeof...(zeta) > 0 ? 0.031091 : (1 - std::numbers::ln2) / (pi * pi);
+    return rho * H.pbe(is_pbe ? 0.06672455060314922 : 0.046, gamma);
   }
 
  private:

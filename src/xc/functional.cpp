@@ -143,6 +143,10 @@ Functional parse_functional(const std::string& text) {
 
   // pw.x takes a lone 'VWN' to mean correlation without exchange, which nobody intends.
   if (x == 0 && !contains(words, "NOX")) refuse(text, "names no local exchange (SLA, or NOX)");
+  // And it finds the local correlations LYP and PW inside the words BLYP and PW86.
+  if (c == 0 && !contains(words, "NOC") && (gx != 0 || gc != 0)) {
+    refuse(text, "names no local correlation (PZ, PW, VWN, LYP, or NOC)");
+  }
 
   return {shortest_name(fmt::format("{} {} {} {}", exchange_words[x], correlation_words[c],
                                     gradient_exchange_words[gx], gradient_correlation_words[gc])),

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "xc/formulas.hpp"
+#include "xc/polarized_lyp.hpp"
 
 namespace swell::xc {
 namespace {
@@ -32,7 +33,6 @@ int libxc_id(GradientExchange part) {
 
 int libxc_id(GradientCorrelation part) {
   if (part == GradientCorrelation::p86) return XC_GGA_C_P86;
-  if (part == GradientCorrelation::pw91) return XC_GGA_C_PW91;
   if (part == GradientCorrelation::lyp) return XC_GGA_C_LYP;
   return no_id;
 }
@@ -57,6 +57,8 @@ class LibxcPart {
     }
     // Far below the thresholds of point.hpp, so that those decide.
     xc_func_set_dens_threshold(&functional_, 1e-18);
+    // pw.x rounds Perdew's 1.745 × 0.11.
+    if (id == XC_GGA_C_P86) xc_func_set_ext_params_name(&functional_, "_ftilde", 0.192);
   }
   LibxcPart(const LibxcPart&) = delete;
   LibxcPart& operator=(const LibxcPart&) = delete;
@@ -120,25 +122,9 @@ class AllFormulas {
 
   template <class T, class... Zeta>
   T correlation_correction(T rho, T sigma, Zeta... zeta) const {
-    if (is_lyp_ && sizeof...(zeta) > 0) return 0;  // See add_polarized_lyp.
+    if (is_lyp_ && sizeof...(zeta) > 0) return 0;  // add_polarized_lyp has it.
     return built_in_.correlation_correction(rho, sigma, zeta...) +
            gradient_correlation_.gradient_correction(arguments(rho, sigma, zeta...));
-  }
-
-  /// LYP is the one correlation that depends on each spin's gradient.
-  void add_polarized_lyp(SpinDensity up, SpinDensity down, PointEnergy& point) const {
-    if (!is_lyp_ || up.rho + down.rho < gradient_threshold) return;
-    using D = Dual<5>;
-    const D e = gradient_correlation_.gradient_correction<D>(
-        {D::variable(up.rho, 0), D::variable(down.rho, 1),
-         D::variable(dot(up.gradient, up.gradient), 2),
-         D::variable(dot(up.gradient, down.gradient), 3),
-         D::variable(dot(down.gradient, down.gradient), 4)});
-    point.energy += e.value;
-    point.slope[0].rho += e.slope[0];
-    point.slope[1].rho += e.slope[1];
-    point.slope[0].gradient += 2 * e.slope[2] * up.gradient + e.slope[3] * down.gradient;
-    point.slope[1].gradient += 2 * e.slope[4] * down.gradient + e.slope[3] * up.gradient;
   }
 
  private:
@@ -168,7 +154,8 @@ void evaluate_with_libxc(const Functional& functional, const Fields& fields) {
       const SpinDensity up = fields.read(i, 0);
       const SpinDensity down = fields.read(i, 1);
       PointEnergy point = polarized_point(formulas, up, down);
-      formulas.add_polarized_lyp(up, down, point);
+      if (functional.gradient_correlation == GradientCorrelation::lyp)
+        add_polarized_lyp(up, down, point);
       fields.write<2>(i, point);
     }
   }
