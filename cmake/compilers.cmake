@@ -15,7 +15,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set(SWELL_CPU_FLAGS -march=x86-64-v3 CACHE STRING "The oldest processor that must run this build")
 endif()
 set(cxx_flags ${SWELL_CPU_FLAGS} -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
-              -ffp-contract=fast -fno-semantic-interposition)
+              -ffp-contract=fast -fno-semantic-interposition -Wno-psabi)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
 
 if(SWELL_CUDA)

@@ -1,2 +1,11 @@
 swell_sources(swell_linalg CPU checks.cpp gemm.cpp CUDA gemm.cu)
 swell_sources(swell_linalg CPU fft.cpp fftw_engine.cpp CUDA cufft_engine.cu)
+swell_sources(swell_linalg
+  CPU sphere_fft.cpp sphere/layout.cpp sphere/plan.cpp
+  CUDA sphere/plan.cu
+  KERNELS sphere/fused.cpp sphere/full_box.cpp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  swell_sources(swell_linalg CPU sphere/avx512.cpp)
+  set_source_files_properties(sphere/avx512.cpp TARGET_DIRECTORY swell_linalg
+                              PROPERTIES COMPILE_OPTIONS -mavx512f)
+endif()

@@ -65,8 +65,9 @@ class SphereFft {
                    MatrixView<double> density) const;
 
  private:
-  void check_batch(VectorView<const int> field_of_sphere, Index first_sphere,
-                   BatchView<const Complex<Real>> psi) const;
+  /// Returns the size of the batch's largest sphere.
+  Index check_batch(const char* function, VectorView<const int> field_of_sphere, Index first_sphere,
+                    BatchView<const Complex<Real>> psi) const;
 
   Executor exec_;
   Index points_;

@@ -1,0 +1,161 @@
+// The kernels that take a plane through its transforms along y and x without leaving the scratch.
+// Fields are indexed by position in the transformed lines: (y, x, z), y fastest.
+#pragma once
+
+#include "linalg/sphere/chunk.hpp"
+
+namespace swell::linalg::sphere {
+
+/// A team takes one plane of one pack to the grid, multiplies it by its field and takes it back.
+template <class Lanes>
+struct MultiplyPlanes {
+  Chunk<Lanes> chunk;
+  MatrixView<const ScalarOf<Lanes>> fields;
+  /// Like chunk.sticks, for the share of the even rows of a plane in two parts.
+  Complex<Lanes>* even_share;
+  SWELL_KERNEL void operator()(Team team) const;
+};
+
+/// A team adds ±|ψ|² in one plane for each pack of its group. Every group has a sum of its own,
+/// so the order of additions is fixed.
+template <class Lanes>
+struct SquarePlanes {
+  Chunk<Lanes> chunk;
+  /// (position, field, group)
+  BatchView<double> sums;
+  SWELL_KERNEL void operator()(Team team) const;
+};
+
+/// The points where the sticks cross a plane, as a source or target of the outer passes.
+template <class Lanes>
+struct Crossings {
+  const std::int16_t* sticks;
+  int columns;
+  const Complex<Lanes>* from;
+  Complex<Lanes>* to;
+
+  SWELL_INLINE Complex<Lanes> load(int x, int y) const {
+    const int stick = sticks[x + columns * y];
+    return stick < 0 ? Complex<Lanes>{Lanes{}} : from[stick];
+  }
+  SWELL_INLINE void store(int x, int y, Complex<Lanes> value) const {
+    const int stick = sticks[x + columns * y];
+    if (stick >= 0) to[stick] = value;
+  }
+};
+
+template <class Lanes>
+SWELL_KERNEL inline Lines<Lanes> columns_of(Team team, const Geometry<ScalarOf<Lanes>>& geometry,
+                                            int part) {
+  const int pitch = geometry.row_pitch;
+  const bool is_whole = geometry.parts == 1;
+  const Parity parity = is_whole ? Parity::both : part == 0 ? Parity::even : Parity::odd;
+  const int odd_offset = is_whole ? geometry.y.length / 2 * pitch : 0;
+  return {team.scratch<Complex<Lanes>>(), geometry.columns, 1, pitch, odd_offset, parity};
+}
+
+/// A row's even points replace its coefficients; its odd points lie behind the columns.
+template <class Lanes>
+SWELL_KERNEL inline Lines<Lanes> rows_of(Team team, const Geometry<ScalarOf<Lanes>>& geometry,
+                                         int first_row) {
+  const int pitch = geometry.row_pitch;
+  Complex<Lanes>* data = team.scratch<Complex<Lanes>>() + first_row * pitch;
+  const int odd_offset = (geometry.rows_per_part() - first_row) * pitch;
+  return {data, geometry.rows_per_turn, pitch, 1, odd_offset, Parity::both};
+}
+
+/// The inner pass, the product with field[row + stride · position], and the inner pass back.
+template <class Lanes>
+SWELL_KERNEL inline void multiply_rows(Team team, Radices radices, Lines<Lanes> rows,
+                                       const ScalarOf<Lanes>* field, int stride) {
+  for_each_segment<ShortLines>(team, radices, rows, [=](auto& values, int row, int segment) {
+    constexpr int B = sizeof(values) / sizeof(values[0]);
+    const auto* factors = field + (row + segment * B * stride);
+    dft(values);
+    unrolled<B>([&](auto m) { values[m] = times(factors[m * stride], values[m]); });
+    conjugate_dft(values);
+    store_segment(values, rows.segment(radices, row, segment), 1);
+  });
+}
+
+/// The inner pass, then sum[row + stride · position] += sign |ψ|².
+template <class Lanes>
+SWELL_KERNEL inline void square_rows(Team team, Radices radices, Lines<Lanes> rows, double sign,
+                                     double* sum, int stride) {
+  for_each_segment<ShortLines>(team, radices, rows, [=](auto& values, int row, int segment) {
+    constexpr int B = sizeof(values) / sizeof(values[0]);
+    double* totals = sum + (row + segment * B * stride);
+    dft(values);
+    unrolled<B>([&](auto m) {
+      const double term = sign * sum_of_lanes(abs2(values[m]));
+      // No other thread adds here, but a GPU's atomic addition does not wait for the old value.
+      if constexpr (compiled_for_gpu) {
+        atomic_add(totals[m * stride], term);
+      } else {
+        totals[m * stride] += term;
+      }
+    });
+  });
+}
+
+template <class Lanes>
+SWELL_KERNEL void MultiplyPlanes<Lanes>::operator()(Team team) const {
+  const auto& geometry = chunk.geometry;
+  const auto x = geometry.x;
+  const auto y = geometry.y;
+  // Teams that run together share a plane of the field.
+  const int index = static_cast<int>(team.index()) % chunk.packs;
+  const int z = static_cast<int>(team.index()) / chunk.packs;
+  const int batch = chunk.pack(index).batch;
+  const auto* field = &fields(z * x.length * y.length, chunk.field_of_batch[batch]);
+  const std::int16_t* sticks = &geometry.sticks(0, batch);
+  Complex<Lanes>* plane = chunk.sticks + chunk.plane_offset(index, z);
+  Complex<Lanes>* share = even_share + chunk.plane_offset(index, z);
+
+  for (int part = 0; part < geometry.parts; ++part, field += geometry.rows_per_part()) {
+    const Lines<Lanes> columns = columns_of<Lanes>(team, geometry, part);
+    const Crossings<Lanes> source{sticks, columns.count.value, plane, nullptr};
+    outer_to_grid<ShortLines>(team, y, source, columns);
+    inner_pass<ShortLines, Toward::grid>(team, y.radices, columns, columns);
+    for (int row = 0; row < geometry.rows_per_part(); row += geometry.rows_per_turn.value) {
+      const Lines<Lanes> rows = rows_of<Lanes>(team, geometry, row);
+      outer_to_grid<ShortLines>(team, x, rows, rows);
+      multiply_rows(team, x.radices, rows, field + row, y.length);
+      outer_to_sphere<ShortLines>(team, x, rows, rows);
+    }
+    inner_pass<ShortLines, Toward::sphere>(team, y.radices, columns, columns);
+    const Crossings<Lanes> target{sticks, columns.count.value, share,
+                                  columns.parity == Parity::even ? share : plane};
+    outer_to_sphere<ShortLines>(team, y, columns, target);
+  }
+}
+
+template <class Lanes>
+SWELL_KERNEL void SquarePlanes<Lanes>::operator()(Team team) const {
+  const auto& geometry = chunk.geometry;
+  const auto x = geometry.x;
+  const auto y = geometry.y;
+  const int groups = static_cast<int>(sums.extent(2));
+  const int group = static_cast<int>(team.index()) % groups;
+  const int z = static_cast<int>(team.index()) / groups;
+
+  for (int index = group; index < chunk.packs; index += groups) {
+    const Pack pack = chunk.pack(index);
+    if (chunk.is_idle(pack)) continue;
+    double* sum = &sums(z * x.length * y.length, chunk.field_of_batch[pack.batch], group);
+    const Crossings<Lanes> source{&geometry.sticks(0, pack.batch), geometry.columns.value,
+                                  chunk.sticks + chunk.plane_offset(index, z), nullptr};
+    for (int part = 0; part < geometry.parts; ++part, sum += geometry.rows_per_part()) {
+      const Lines<Lanes> columns = columns_of<Lanes>(team, geometry, part);
+      outer_to_grid<ShortLines>(team, y, source, columns);
+      inner_pass<ShortLines, Toward::grid>(team, y.radices, columns, columns);
+      for (int row = 0; row < geometry.rows_per_part(); row += geometry.rows_per_turn.value) {
+        const Lines<Lanes> rows = rows_of<Lanes>(team, geometry, row);
+        outer_to_grid<ShortLines>(team, x, rows, rows);
+        square_rows(team, x.radices, rows, chunk.sign, sum + row, y.length);
+      }
+    }
+  }
+}
+
+}  // namespace swell::linalg::sphere
