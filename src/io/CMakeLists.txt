@@ -2,8 +2,8 @@ swell_sources(swell_physics
   CPU upf.cpp upf_contents.cpp upf_document.cpp upf_spin_orbit.cpp upf_version_1.cpp
       upf_version_2.cpp)
 swell_sources(swell_physics
-  CPU hdf5_reader.cpp hdf5_writer.cpp inspect.cpp json.cpp output_files.cpp report_header.cpp
-      report_results.cpp result_file.cpp)
+  CPU device_choice.cpp hdf5_reader.cpp hdf5_writer.cpp inspect.cpp job_files.cpp json.cpp
+      output_files.cpp report_header.cpp report_results.cpp result_file.cpp)
 set_property(SOURCE report_header.cpp TARGET_DIRECTORY swell_physics
              PROPERTY COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/workflow/ground_state.cpp)

@@ -5,15 +5,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <future>
-#include <iostream>
-#include <map>
-#include <thread>
 
 #include "core/units.hpp"
+#include "io/job_files.hpp"
 #include "io/json.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
@@ -26,42 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr const char* standard_input = "/dev/stdin";
-
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>{Clock::now() - start}.count();
-}
-
-struct OpenDevice {
-  Executor exec;
-  std::string description;
-};
-
-OpenDevice open_device(DeviceChoice choice) {
-  std::string remark;
-  if (choice != DeviceChoice::cpu) {
-    try {
-      const Executor gpu = Executor::gpu();
-      return {gpu, gpu.name()};
-    } catch (const DeviceError& error) {
-      remark = fmt::format(" (no usable GPU: {})", error.what());
-    }
-  }
-  if (choice == DeviceChoice::gpu) {
-    throw InputError{"--device gpu cannot be met" + remark + ". Use --device cpu or auto."};
-  }
-  const Executor cpu = Executor::cpu();
-  return {cpu, cpu.name() + remark};
-}
-
-/// A GPU takes longer to start than the input takes to read. Nothing joins the thread, so that bad
-/// input is refused without waiting for it.
-std::shared_future<OpenDevice> start_device(DeviceChoice choice) {
-  std::packaged_task<OpenDevice(DeviceChoice)> task{open_device};
-  // Never destroyed: to hand its memory back piece by piece would only delay the exit.
-  const auto* const device = new std::shared_future<OpenDevice>{task.get_future()};
-  std::thread{std::move(task), choice}.detach();
-  return *device;
 }
 
 void refuse_many_ranks() {
@@ -73,28 +34,6 @@ void refuse_many_ranks() {
         "calculation. Run swell without mpirun: one process uses the GPU or all the cores.",
         ranks)};
   }
-}
-
-std::string read_input_text(const std::string& file) {
-  constexpr std::size_t largest_input = std::size_t{32} << 20;
-  std::ifstream named;
-  if (file != standard_input) named.open(file, std::ios::binary);
-  std::istream& in = file == standard_input ? std::cin : named;
-  std::string text;
-  std::array<char, 1 << 16> block{};
-  while (in && text.size() <= largest_input) {
-    in.read(block.data(), block.size());
-    text.append(block.data(), in.gcount());
-  }
-  if (text.size() > largest_input) throw InputError{"far too large for a pw.x input."};
-  if (!in.eof()) throw InputError{fmt::format("cannot read it: {}.", std::strerror(errno))};
-  return text;
-}
-
-std::string result_path(const Job& job) { return fs::path{job.outdir} / (job.prefix + ".h5"); }
-
-std::string checkpoint_path(const Job& job) {
-  return fs::path{job.outdir} / (job.prefix + ".checkpoint.h5");
 }
 
 InputError does_not_fit(const Job& job, const MemoryPlan& plan, const std::string& limit) {
@@ -121,6 +60,9 @@ ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
       "{} The last state is in {}.",
       job.file, state.history.size(), state.history.back().accuracy / units::rydberg,
       job.calculation.scf.tolerance / units::rydberg, remedy, checkpoint_path(job));
+  if (!job.scf_must_converge) {
+    spdlog::warn("{}: scf_must_converge = .false. does not make that state a result.", job.file);
+  }
   return state.stopped ? ExitStatus::stopped : ExitStatus::not_converged;
 }
 
@@ -128,16 +70,16 @@ ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
 class Batch {
  public:
   explicit Batch(const RunOptions& options)
-      : options_{options}, device_{start_device(options.device)} {}
+      : options_{options},
+        device_{start_device(options.device)},
+        files_{options.files.empty() ? std::vector<std::string>{standard_input} : options.files},
+        guard_{files_, options.json} {}
 
   ExitStatus run() {
-    const std::vector<std::string> files =
-        options_.files.empty() ? std::vector<std::string>{standard_input} : options_.files;
-    protected_files_ = files;
-    for (const std::string& file : files) {
+    for (const std::string& file : files_) {
       attempt(shown_name(file), [&] { return read(file); });
     }
-    require_distinct("/dev/stdout", protected_files_);
+    guard_.check_report();
     for (Job& job : jobs_) {
       attempt(job.file, [&] { return options_.check_only || job.dry_run ? check(job) : run(job); });
       job_start_ = Clock::now();
@@ -160,38 +102,8 @@ class Batch {
     const Job& job =
         jobs_.emplace_back(read_job(read_input_text(file), shown_name(file), overrides));
     for (const std::string& warning : job.warnings) spdlog::warn("{}", warning);
-    for (const Species& species : job.calculation.species) {
-      protected_files_.push_back(species.pseudo.path);
-    }
-    for (const std::string& path : {result_path(job), checkpoint_path(job)}) {
-      writers_[resolved_path(path)].push_back(jobs_.size() - 1);
-    }
+    guard_.add(job);
     return ExitStatus::done;
-  }
-
-  void refuse_collisions(const Job& job) const {
-    for (const std::string& path : {result_path(job), checkpoint_path(job)}) {
-      require_distinct(path, protected_files_);
-      for (const std::size_t other : writers_.at(resolved_path(path))) {
-        if (&jobs_[other] == &job) continue;
-        throw InputError{
-            fmt::format("its output {} would collide with that of {}. Give each "
-                        "input its own prefix or outdir.",
-                        path, jobs_[other].file)};
-      }
-    }
-    if (!options_.json) return;
-    require_distinct(*options_.json, protected_files_);
-    if (writers_.contains(resolved_path(*options_.json))) {
-      throw InputError{"--json names the run's HDF5 file. Choose another name."};
-    }
-  }
-
-  void prepare_outputs(const Job& job) const {
-    prepare_folder(job.outdir);
-    require_writable(result_path(job));
-    require_writable(checkpoint_path(job));
-    if (options_.json) require_writable(*options_.json);
   }
 
   /// A check takes --max-memory at its word, so that it can speak for another machine.
@@ -214,15 +126,15 @@ class Batch {
   }
 
   ExitStatus check(const Job& job) const {
-    refuse_collisions(job);
+    guard_.check(job);
     plan_and_announce(job);
     print("     The input is valid. Nothing was computed.\n");
     return ExitStatus::done;
   }
 
   ExitStatus run(Job& job) const {
-    refuse_collisions(job);
-    prepare_outputs(job);
+    guard_.check(job);
+    guard_.prepare(job);
     const MemoryPlan plan = plan_and_announce(job);
     const Executor& exec = device_.get().exec;
     take_timings();  // Drops what a failed job left.
@@ -261,11 +173,9 @@ class Batch {
   Clock::time_point start_ = Clock::now();
   Clock::time_point job_start_ = start_;
   std::shared_future<OpenDevice> device_;
+  std::vector<std::string> files_;
+  OutputGuard guard_;
   std::vector<Job> jobs_;
-  /// The inputs and their pseudopotentials.
-  std::vector<std::string> protected_files_;
-  /// For each output, the jobs that may write it.
-  std::map<std::string, std::vector<std::size_t>> writers_;
   ExitStatus status_ = ExitStatus::done;
 };
 

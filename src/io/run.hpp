@@ -6,13 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "io/device_choice.hpp"
 #include "io/input.hpp"
 
 namespace swell {
 
 enum class ExitStatus { done = 0, refused = 1, not_converged = 2, stopped = 3, failed = 4 };
-
-enum class DeviceChoice { automatic, cpu, gpu };
 
 struct RunOptions {
   /// None stands for stdin.

@@ -1,0 +1,145 @@
+"""A result file as Python objects. docs/hdf5.md gives the layout and the conventions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+FORMAT_VERSION = 1
+
+Floats = NDArray[np.float64]
+
+
+class FormatError(ValueError):
+    """The file is foreign, damaged, newer than this package, or not the result asked for."""
+
+
+class PlaneWaves(NamedTuple):
+    """Coefficients, whose last axis runs over G, and the Miller indices [G, 3] of those G."""
+
+    miller: NDArray[np.int64]
+    coefficients: NDArray[np.complex128]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What a run found, in hartree and bohr. What it did not compute is None."""
+
+    path: Path
+    status: str
+    """'done', or for a checkpoint 'not converged' or 'stopped'."""
+    input_text: str
+    cell: Floats
+    """The lattice vectors, as rows."""
+    positions: Floats
+    """[atom, xyz], Cartesian."""
+    symbols: list[str]
+    kpoints: Floats
+    """[k, 3], in units of the reciprocal lattice vectors."""
+    weights: Floats
+    """They sum to 1."""
+    eigenvalues: Floats
+    """[spin, k, band]"""
+    occupations: Floats
+    """[spin, k, band]; a full band has 1."""
+    fermi_levels: Floats | None
+    highest_occupied: float | None
+    lowest_unoccupied: float | None
+    energy: float
+    energy_terms: dict[str, float]
+    forces: Floats | None
+    stress: Floats | None
+    """A third of its trace is the pressure."""
+    magnetization: float | None
+    scf_energies: Floats
+    scf_accuracies: Floats
+
+    def density(self) -> PlaneWaves:
+        """Reads ρ(G) as [spin, G], for the G whose first Miller index is not negative."""
+        with _open(self.path) as file:
+            return _plane_waves(file["density"])
+
+    def orbitals(self, k: int) -> PlaneWaves:
+        """Reads the orbitals of one k-point as [spin, band, G]."""
+        index = range(len(self.kpoints))[k]
+        with _open(self.path) as file:
+            if "orbitals" in file:
+                return _plane_waves(file[f"orbitals/{index}"])
+        raise FormatError(f"{self.path} holds no orbitals: it was written with disk_io = 'none'")
+
+
+def load(path: str | os.PathLike[str], *, allow_checkpoint: bool = False) -> Result:
+    """Reads all but the density and the orbitals, which the result fetches on request.
+
+    A checkpoint's numbers are not converged, so it is refused without `allow_checkpoint`.
+    """
+    absolute = Path(path).resolve()
+    with _open(absolute) as file:
+        result = _read(absolute, file)
+    if result.status != "done" and not allow_checkpoint:
+        raise FormatError(
+            f"{path} is a checkpoint ({result.status}); pass allow_checkpoint=True to read it"
+        )
+    return result
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[Any]:
+    path.open("rb").close()  # A missing or forbidden file raises its usual error.
+    if not h5py.is_hdf5(path):
+        raise FormatError(f"{path} is not an HDF5 file")
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            if _text(file.attrs.get("format")) != "swell":
+                raise FormatError(f"{path} is an HDF5 file, but not one that swell wrote")
+            if (version := file.attrs["format_version"]) > FORMAT_VERSION:
+                raise FormatError(f"{path} has format_version {version}; use a newer swell")
+            yield file
+    except (OSError, KeyError, RuntimeError) as error:
+        raise FormatError(f"{path} is damaged: {error}") from error
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _plane_waves(group: Any) -> PlaneWaves:
+    return PlaneWaves(group["miller"][()].astype(np.int64), group["coefficients"][()])
+
+
+def _read(path: Path, file: Any) -> Result:
+    def optional(name: str) -> Any:
+        # Not file.get, which would take a damaged dataset for an absent one.
+        return file[name][()] if name in file else None
+
+    elements = [_text(element) for element in file["species/element"][()]]
+    return Result(
+        path=path,
+        status=_text(file.attrs["status"]),
+        input_text=_text(file["input/text"][0]),
+        cell=file["structure/cell"][()],
+        positions=file["structure/positions"][()],
+        symbols=[elements[species] for species in file["structure/species"][()]],
+        kpoints=file["kpoints/positions"][()],
+        weights=file["kpoints/weights"][()],
+        eigenvalues=file["bands/eigenvalues"][()],
+        occupations=file["bands/occupations"][()],
+        fermi_levels=optional("bands/fermi_levels"),
+        highest_occupied=optional("bands/highest_occupied"),
+        lowest_unoccupied=optional("bands/lowest_unoccupied"),
+        energy=float(file["energy/total"][()]),
+        energy_terms={name: float(file["energy/terms"][name][()]) for name in file["energy/terms"]},
+        forces=optional("forces"),
+        stress=optional("stress"),
+        magnetization=optional("magnetization/total"),
+        scf_energies=file["scf/energy"][()],
+        scf_accuracies=file["scf/accuracy"][()],
+    )

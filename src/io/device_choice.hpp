@@ -1,0 +1,25 @@
+// Which device a run gets.
+#pragma once
+
+#include <future>
+#include <string>
+
+#include "core/executor.hpp"
+
+namespace swell {
+
+/// `automatic` is the GPU if there is a usable one.
+enum class DeviceChoice { automatic, cpu, gpu };
+
+struct OpenDevice {
+  Executor exec;
+  /// Its name and, if it stands in for a GPU, the reason.
+  std::string description;
+};
+
+/// Opens the device on another thread, as a GPU takes longer to start than an input to read. The
+/// future throws InputError if the choice cannot be met. Nothing joins that thread, so that bad
+/// input is refused at once, and nothing closes the device: the process should end by std::_Exit.
+std::shared_future<OpenDevice> start_device(DeviceChoice choice);
+
+}  // namespace swell
