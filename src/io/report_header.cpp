@@ -114,7 +114,9 @@ std::string kpoint_list(const Job& job) {
 }
 
 std::string memory_table(const MemoryPlan& plan) {
-  std::string text = entry("memory needed", format_bytes(plan.total_bytes()));
+  double total = 0;
+  for (const MemoryUse& use : plan.uses) total += use.bytes;
+  std::string text = entry("memory needed", format_bytes(total));
   for (const MemoryUse& use : plan.uses) {
     text += fmt::format("       {:<26}{}\n", use.purpose, format_bytes(use.bytes));
   }
