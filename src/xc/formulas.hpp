@@ -110,7 +110,7 @@ struct CorrelationCorrection {
   T rs;
   /// ε_c of the uniform gas.
   T epsilon;
-  /// φ = [(1+ζ)^⅔ + (1−ζ)^⅔] / 2
+  /// From spin_scaling.
   Phi phi;
   /// (∇ρ / ρ)²
   T log_gradient_squared;
@@ -128,7 +128,7 @@ struct CorrelationCorrection {
     return gamma_phi3 * log(1 + y * (1 + A_t2) / (1 + A_t2 + square(A_t2)));
   }
 
-  /// H₀ + H₁ of Perdew et al., Phys. Rev. B 46, 6671 (1992). libxc's differs by 10⁻⁷ per electron.
+  /// H₀ + H₁ of Perdew et al., Phys. Rev. B 46, 6671 (1992). libxc's is not quite pw.x's.
   SWELL_INLINE T pw91() const {
     constexpr double alpha = 0.09;
     constexpr double nu = 15.755920349483144;  // (16/π) (3π²)^⅓
@@ -144,6 +144,7 @@ struct CorrelationCorrection {
   }
 };
 
+/// φ = [(1+ζ)^⅔ + (1−ζ)^⅔] / 2
 SWELL_INLINE constexpr double spin_scaling() { return 1; }
 
 template <class T>
