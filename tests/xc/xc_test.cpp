@@ -56,6 +56,8 @@ double libxc_energy(int id, const Point& point) {
   const std::array sigma{dot(up, up), dot(up, down), dot(down, down)};
   xc_func_type functional{};
   EXPECT_EQ(xc_func_init(&functional, id, polarized ? XC_POLARIZED : XC_UNPOLARIZED), 0);
+  // pw.x's value of this constant.
+  if (id == XC_GGA_C_P86) xc_func_set_ext_params_name(&functional, "_ftilde", 0.192);
   double epsilon = 0;
   if (functional.info->family == XC_FAMILY_LDA) {
     xc_lda_exc(&functional, 1, rho.data(), &epsilon);
@@ -74,8 +76,8 @@ TEST_P(Xc, EnergyAgreesWithLibxc) {
     int exchange, correlation;
     double tolerance;  // per electron
   };
-  // libxc builds PBE's correlation on a refit of PW that differs in the fifth digit, and has other
-  // constants in P86 and PW91.
+  // libxc builds PBE's correlation on a refit of PW that differs in the fifth digit, and its PW91
+  // correlation is not quite pw.x's. The next test pins those digits.
   const std::vector<Case> cases{{"PZ", XC_LDA_X, XC_LDA_C_PZ, 1e-13},
                                 {"PW", XC_LDA_X, XC_LDA_C_PW, 1e-13},
                                 {"SLA VWN", XC_LDA_X, XC_LDA_C_VWN, 1e-13},
@@ -89,7 +91,7 @@ TEST_P(Xc, EnergyAgreesWithLibxc) {
                                 {"RPBE", XC_GGA_X_RPBE, XC_GGA_C_PBE, 1e-6},
                                 {"WC", XC_GGA_X_WC, XC_GGA_C_PBE, 1e-6},
                                 {"PW91", XC_GGA_X_PW91, XC_GGA_C_PW91, 3e-5},
-                                {"BP", XC_GGA_X_B88, XC_GGA_C_P86, 3e-5}};
+                                {"BP", XC_GGA_X_B88, XC_GGA_C_P86, 1e-13}};
   std::mt19937 random{1};
   for (const Case& test : cases) {
     for (int trial = 0; trial < 40; ++trial) {
@@ -101,6 +103,18 @@ TEST_P(Xc, EnergyAgreesWithLibxc) {
           << test.name;
     }
   }
+}
+
+// Recorded from formulas that gave pw.x 7.5's E_xc to 10⁻¹³ Ry on pw.x's own densities of OH.
+TEST_P(Xc, KeepsTheDigitsOfPwx) {
+  const Point one_spin{0.2, 0.1, -0.2, 0.3};
+  const Point two_spins{0.2, 0.1, -0.2, 0.3, 0.05, 0.05, 0, 0.1};
+  EXPECT_NEAR(evaluate(exec, "PBE", one_spin).energy, -0.099135225415597, 1e-14);
+  EXPECT_NEAR(evaluate(exec, "PBE", two_spins).energy, -0.140778615532806, 1e-14);
+  EXPECT_NEAR(evaluate(exec, "PBESOL", one_spin).energy, -0.098052445419553, 1e-14);
+  EXPECT_NEAR(evaluate(exec, "PBESOL", two_spins).energy, -0.139360504148704, 1e-14);
+  EXPECT_NEAR(evaluate(exec, "PW91", one_spin).energy, -0.099800291411264, 1e-14);
+  EXPECT_NEAR(evaluate(exec, "PW91", two_spins).energy, -0.141590102057901, 1e-14);
 }
 
 TEST_P(Xc, DerivativesMatchFiniteDifferences) {
