@@ -9,3 +9,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(sphere/avx512.cpp TARGET_DIRECTORY swell_linalg
                               PROPERTIES COMPILE_OPTIONS -mavx512f)
 endif()
+swell_sources(swell_linalg CPU convolution.cpp krylov.cpp)
+swell_sources(swell_linalg KERNELS scaling.cpp vector_blocks.cpp vector_ops.cpp)
