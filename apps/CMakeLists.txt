@@ -1,1 +1,4 @@
 add_subdirectory(swell)
+if(SWELL_TESTS)
+  add_subdirectory(linalg_bench)
+endif()

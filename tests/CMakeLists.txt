@@ -15,6 +15,7 @@ endfunction()
 test_sources(files core linalg)
 add_executable(linalg_tests ${files})
 target_link_libraries(linalg_tests PRIVATE test_support swell::linalg PkgConfig::blas)
+target_link_libraries(linalg_tests PRIVATE OpenMP::OpenMP_CXX)
 add_test(NAME linalg COMMAND linalg_tests)
 set_tests_properties(linalg PROPERTIES LABELS linalg)
 

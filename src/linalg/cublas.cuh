@@ -47,4 +47,10 @@ inline constexpr cudaDataType cuda_type = std::is_same_v<RealOf<T>, float>
                                               ? (is_complex<T> ? CUDA_C_32F : CUDA_R_32F)
                                               : (is_complex<T> ? CUDA_C_64F : CUDA_R_64F);
 
+template <class T>
+cublasComputeType_t compute_type(bool allow_tf32) {
+  if (std::is_same_v<RealOf<T>, double>) return CUBLAS_COMPUTE_64F;
+  return allow_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
 }  // namespace swell::linalg

@@ -9,12 +9,6 @@ cublasOperation_t blas_op(Op op) {
   return op == Op::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
 }
 
-template <class T>
-cublasComputeType_t compute_type(Arithmetic arithmetic) {
-  if (std::is_same_v<RealOf<T>, double>) return CUBLAS_COMPUTE_64F;
-  return arithmetic == Arithmetic::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
-}
-
 }  // namespace
 
 template <class T>
@@ -24,7 +18,7 @@ void multiply(const Executor& exec, const Product<T>& p) {
       cublas(exec), blas_op(p.op_a), blas_op(p.op_b), p.m(), p.n(), p.k(), &p.alpha, p.a.data(),
       type, leading_dimension(p.a), p.a.stride(2), p.b.data(), type, leading_dimension(p.b),
       p.b.stride(2), &p.beta, p.c.data(), type, leading_dimension(p.c), p.c.stride(2), p.batch(),
-      compute_type<T>(p.arithmetic), CUBLAS_GEMM_DEFAULT));
+      compute_type<T>(p.arithmetic == Arithmetic::tf32), CUBLAS_GEMM_DEFAULT));
 }
 
 template void multiply(const Executor&, const Product<float>&);

@@ -115,23 +115,17 @@ template <class T>
 void bicgstab_cycle(Solve<T>& solve) {
   using Scalar = Wide<T>;
   const Executor& exec = solve.exec;
-  Array<T> shadow = Array<T>::copy_of(exec, solve.r);
+  const Array<T> shadow = Array<T>::copy_of(exec, solve.r);
   Array<T> p = shadow.copy();
   Array<T> v{exec, p.extents()};
   Array<T> t{exec, p.extents()};
   Array<Scalar> sums{exec, {2}};
   const double floor = solve.residual * std::numeric_limits<RealOf<T>>::epsilon();
   Scalar rho = square(solve.residual);
-  for (bool first = true; solve.unfinished() && solve.residual > floor; first = false) {
+  while (solve.unfinished() && solve.residual > floor) {
     ++solve.iterations;
     solve.apply(p.view(), v.view());
-    Scalar sigma = solve.finite(dot(exec, shadow.view(), v.view()));
-    if (sigma == Scalar{} && first) {
-      // r ⟂ A r. A restart would meet the same r, so tilt the shadow residual towards A r.
-      const double v_norm = norm(exec, v.view());
-      if (v_norm > 0) axpy(exec, solve.residual / v_norm, v.view(), shadow.view());
-      sigma = solve.residual * v_norm;
-    }
+    const Scalar sigma = solve.finite(dot(exec, shadow.view(), v.view()));
     if (sigma == Scalar{}) return;
     const Scalar alpha = quotient(rho, sigma);
     axpy(exec, alpha, p.view(), solve.x);

@@ -37,7 +37,8 @@ template <class T>
 KrylovResult cg(const Executor& exec, const Like<LinearOperator<T>>& apply,
                 VectorView<const Like<T>> b, VectorView<T> x, const KrylovOptions& options = {});
 
-/// BiCGStab, for any A. An iteration applies A twice.
+/// BiCGStab, for general A. An iteration applies A twice. It stalls where ⟨r|A r⟩ vanishes, as for
+/// a real skew-symmetric A.
 template <class T>
 KrylovResult bicgstab(const Executor& exec, const Like<LinearOperator<T>>& apply,
                       VectorView<const Like<T>> b, VectorView<T> x,

@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(linalg_bench ${sources})
+target_link_libraries(linalg_bench PRIVATE swell::linalg PkgConfig::blas PkgConfig::fftw
+                      OpenMP::OpenMP_CXX fmt::fmt)
+if(SWELL_HAS_CUDA)
+  file(GLOB sources CONFIGURE_DEPENDS *.cu)
+  target_sources(linalg_bench PRIVATE ${sources})
+  target_compile_definitions(linalg_bench PRIVATE SWELL_HAS_CUDA)
+  target_link_libraries(linalg_bench PRIVATE CUDA::cublas CUDA::cusolver CUDA::cufft)
+  add_dependencies(linalg_bench swell_linalg_cuda)
+endif()
