@@ -1,6 +1,6 @@
 swell_sources(swell_physics
   CPU upf.cpp upf_contents.cpp upf_document.cpp upf_spin_orbit.cpp upf_version_1.cpp
-      upf_version_2.cpp)
+      upf_version_2.cpp upf_writer.cpp)
 swell_sources(swell_physics
   CPU device_choice.cpp hdf5_reader.cpp hdf5_writer.cpp inspect.cpp job_files.cpp json.cpp
       output_files.cpp report_header.cpp report_results.cpp result_file.cpp)

@@ -13,6 +13,7 @@
 #include "io/upf_spin_orbit.hpp"
 #include "pseudo/checksum.hpp"
 #include "pseudo/elements.hpp"
+#include "pseudo/radial_atom.hpp"
 
 namespace swell {
 namespace {
@@ -110,10 +111,45 @@ std::vector<double> overlap_charges(const Pseudopotential& pseudo,
   return q;
 }
 
-/// A negative occupation marks an unbound state.
-bool is_unusable(const AtomicOrbital& orbital) {
-  const auto& f = orbital.r_chi;
-  return orbital.occupation < 0 || std::all_of(f.begin(), f.end(), [](double x) { return x == 0; });
+/// ⟨χ|S|χ⟩
+double norm_of(const AtomicOrbital& orbital, const Pseudopotential& pseudo) {
+  const auto overlap_with = [&](RadialFunction f, Index n_points) {
+    for (Index i = 0; i < n_points; ++i) f[i] *= orbital.r_chi[i];
+    return integrate(pseudo.mesh, f, n_points);
+  };
+  double norm = overlap_with(orbital.r_chi, pseudo.mesh.size());
+  if (!pseudo.augmentation) return norm;
+  std::vector<double> projections;
+  for (const auto& [l, r_beta] : pseudo.projectors) {
+    projections.push_back(l == orbital.l ? overlap_with(r_beta, pseudo.projector_points) : 0);
+  }
+  auto q = pseudo.augmentation->overlap.begin();
+  for (const double left : projections) {
+    for (const double right : projections) norm += left * *q++ * right;
+  }
+  return norm;
+}
+
+/// Drops unbound orbitals, which a negative occupation marks, and empty ones. Older ultrasoft
+/// files do not normalise the rest.
+void normalize_orbitals(Pseudopotential& pseudo) {
+  for (auto& orbital : std::exchange(pseudo.orbitals, {})) {
+    const double norm = norm_of(orbital, pseudo);
+    if (orbital.occupation < 0 || norm < 1e-8) continue;
+    for (double& value : orbital.r_chi) value /= std::sqrt(norm);
+    pseudo.orbitals.push_back(std::move(orbital));
+  }
+}
+
+void complete_atom(const Field& root, Pseudopotential& pseudo) {
+  try {
+    add_missing_atomic_states(pseudo);
+  } catch (const NumericalError&) {
+    root.child("PP_LOCAL").fail("and PP_NONLOCAL describe no atom that can be solved");
+  }
+  if (integrate(pseudo.mesh, pseudo.atomic_density, points_within_tail_radius(pseudo.mesh)) <= 0) {
+    root.child("PP_RHOATOM").fail("holds no electrons");
+  }
 }
 
 }  // namespace
@@ -136,7 +172,8 @@ Pseudopotential parse_upf(const std::string& contents, const std::string& path) 
     if (pseudo.paw) confine_to_paw_sphere(root, pseudo.mesh, *pseudo.paw, *augmentation);
     augmentation->overlap = overlap_charges(pseudo, *augmentation);
   }
-  std::erase_if(pseudo.orbitals, is_unusable);
+  normalize_orbitals(pseudo);
+  complete_atom(root, pseudo);
   return pseudo;
 }
 

@@ -1,2 +1,3 @@
 swell_sources(swell_physics
-  CPU bessel_transform.cpp checksum.cpp elements.cpp form_factors.cpp radial_mesh.cpp)
+  CPU bessel_transform.cpp checksum.cpp configuration.cpp elements.cpp form_factors.cpp gth.cpp
+      gth_parameters.cpp radial_atom.cpp radial_equation.cpp radial_mesh.cpp)

@@ -30,7 +30,7 @@ struct AtomicOrbital {
   int l = 0;
   /// Electrons in the whole shell; never negative.
   double occupation = 0;
-  /// r χ(r)
+  /// r χ(r), with ⟨χ|S|χ⟩ = 1.
   RadialFunction r_chi;
   /// Solved for by swell, because the pseudopotential came without orbitals.
   bool computed = false;
@@ -100,7 +100,7 @@ struct Pseudopotential {
   RadialFunction core_density;
   /// 4πr² ρ(r) of the valence electrons. It need not integrate to Z.
   RadialFunction atomic_density;
-  /// Empty only for an ultrasoft or PAW file that has none.
+  /// Empty only if the file has none, and is ultrasoft, PAW or of no known element.
   std::vector<AtomicOrbital> orbitals;
 
   /// Present for ultrasoft and PAW.
