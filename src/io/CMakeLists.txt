@@ -9,3 +9,5 @@ set_property(SOURCE report_header.cpp TARGET_DIRECTORY swell_physics
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/workflow/ground_state.cpp)
   swell_sources(swell_physics CPU run.cpp)
 endif()
+swell_sources(swell_physics CPU input.cpp)
+add_subdirectory(pw)

@@ -1,0 +1,48 @@
+// From keywords and cards to the parts of a calculation, by pw.x's rules and defaults.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/pw/cards.hpp"
+#include "io/pw/settings.hpp"
+#include "scf/calculation.hpp"
+
+namespace swell::pw {
+
+/// An input that has been parsed.
+struct Input {
+  const Settings& settings;
+  const Cards& cards;
+  Diagnostics& diagnostics;
+};
+
+struct Structure {
+  Crystal crystal;
+  /// The unit of positions and k-points that are given without one, in bohr.
+  double alat = 0;
+};
+
+Structure resolve_structure(const Input& input);
+
+/// Reads the pseudopotentials.
+std::vector<Species> resolve_species(const Input& input, const std::string& pseudo_dir);
+
+Functional resolve_functional(const Input& input, const std::vector<Species>& species);
+
+Electrons resolve_electrons(const Input& input, const Crystal& crystal,
+                            const std::vector<Species>& species);
+
+SymmetryOptions resolve_symmetry_options(const Input& input);
+
+/// The irreducible points.
+std::vector<KPoint> resolve_kpoints(const Input& input, const Structure& structure,
+                                    const Symmetry& group);
+
+/// Cutoffs and grids; the k-points are left empty.
+Discretization resolve_basis(const Input& input, const Crystal& crystal,
+                             const std::vector<Species>& species);
+
+void require_enough_plane_waves(const Input& input, const Calculation& calculation);
+
+}  // namespace swell::pw
