@@ -23,7 +23,10 @@ template <class Real>
 struct Filter {
   Real centre;
   Real width;
-  bool settled;
+  /// The narrowest that the current vector allows.
+  Real needed_width;
+  /// The part of a unit vector that survived the last filtering and orthogonalisation.
+  Real gain;
 };
 
 /// Row i of L D Lᵀ y = x after elimination: y_i = partial − multiplier y_{i+1}.
@@ -37,8 +40,7 @@ struct EliminatedRow {
 template <class Real>
 struct Iteration {
   static constexpr int lanes = 16;
-  /// The part of a unit vector that must survive filtering and orthogonalisation. The loss of
-  /// orthogonality is ε over it, and the residual δ over it.
+  /// The loss of orthogonality is ε over the gain, and the residual δ over the gain.
   static constexpr Real least_gain = 0.25;
 
   Team team;
@@ -62,7 +64,7 @@ struct Iteration {
 
   SWELL_KERNEL void start(VectorView<const Real> values, Real scale) const {
     for_each_squad<lanes>(team, 0, m, [&](int j, Squad<lanes> squad) {
-      if (squad.is_leader()) filters[j] = {scale * values[j], width_for(norm), false};
+      if (squad.is_leader()) filters[j] = {scale * values[j], width_for(norm)};
       squad.for_each(0, n, [&](int i) { vector(j)[i] = noise<Real>(i, j); });
     });
   }
@@ -117,7 +119,7 @@ struct Iteration {
     return !(squared_length > std::numeric_limits<Real>::min() / epsilon<Real>);
   }
 
-  /// Normalises each vector, or restarts one that vanished, and adapts its filter.
+  /// Normalises each vector, or restarts one that vanished.
   SWELL_KERNEL void normalise(int pass) const {
     for_each_squad<lanes>(team, 0, m, [&](int j, Squad<lanes> squad) {
       Real* x = vector(j);
@@ -133,27 +135,43 @@ struct Iteration {
         const Real before = i > 0 ? std::abs(rows[i].coupling * x[i - 1]) : 0;
         return std::abs(x[i]) * (std::abs(rows[i].diagonal * x[i]) + 2 * before);
       });
-      if (squad.is_leader()) adapt(filters[j], pass, gain, width_for(sensitivity));
+      if (squad.is_leader()) filters[j].needed_width = width_for(sensitivity);
+      if (squad.is_leader()) filters[j].gain = gain;
     });
   }
 
-  /// A filter narrows as its vector retreats into the small end of a graded matrix, and widens if
-  /// the vectors before it have taken all that it lets through.
-  SWELL_KERNEL static void adapt(Filter<Real>& filter, int pass, Real gain, Real needed_width) {
-    const bool starved = pass > 0 && gain < least_gain;
-    const bool too_wide = !starved && filter.width > 1024 * needed_width;
-    if (starved) filter.width = std::max(2 * filter.width, needed_width);
-    if (too_wide) filter.width = needed_width;
-    filter.settled = pass > 0 && !starved && !too_wide;
+  /// In a cluster somewhat wider than δ, the first vectors may take all that a later filter lets
+  /// through. Wider filters make the cluster flat. Returns whether that was needed.
+  SWELL_KERNEL bool widen_if_starved() const {
+    if (team.sum<int>(m, [&](int j) { return filters[j].gain < least_gain ? 1 : 0; }) == 0) {
+      return false;
+    }
+    team.for_each(m, [&](int j) {
+      filters[j].width = 2 * std::max(filters[j].width, filters[j].needed_width);
+    });
+    return true;
+  }
+
+  /// A filter narrows as its vector retreats into the small end of a graded matrix. Returns whether
+  /// any did.
+  SWELL_KERNEL bool narrow_if_graded() const {
+    const int narrowed = team.sum<int>(m, [&](int j) {
+      if (filters[j].width <= 1024 * filters[j].needed_width) return 0;
+      filters[j].width = filters[j].needed_width;
+      return 1;
+    });
+    return narrowed > 0;
   }
 
   SWELL_KERNEL bool converge() const {
-    constexpr int most_passes = 10;
+    constexpr int most_passes = 12;
     for (int pass = 0; pass < most_passes; ++pass) {
       team.for_each(m, [&](int j) { apply(filters[j], vector(j)); });
       orthogonalise();
       normalise(pass);
-      if (team.sum<int>(m, [&](int j) { return filters[j].settled ? 0 : 1; }) == 0) return true;
+      // The first pass starts from noise, so its gains say nothing.
+      if (pass > 0 && widen_if_starved()) continue;
+      if (!narrow_if_graded() && pass > 0) return true;
     }
     return false;
   }
