@@ -160,13 +160,12 @@ class Batch {
 
   void save(const Executor& exec, const Job& job, const GroundState& state) const {
     const Timer timer{exec, "output"};
-    if (state.converged && options_.json) {
-      write_text_file(*options_.json, results_as_json(job.calculation, state));
-    }
     const std::string path = state.converged ? result_path(job) : checkpoint_path(job);
     write_result_file(path, job, state);
-    if (state.converged) fs::remove(checkpoint_path(job));
     print(fmt::format("     Saved in {}\n\n", defused(path)));
+    if (!state.converged) return;
+    fs::remove(checkpoint_path(job));
+    if (options_.json) write_text_file(*options_.json, results_as_json(job.calculation, state));
   }
 
   const RunOptions& options_;
