@@ -168,9 +168,9 @@ std::vector<double> bessel_transform(const RadialMesh& mesh, Index n_points,
   if (integrands.empty()) return {};
   const auto weights = integration_weights(mesh, n_points);
   int l_max = 0;
-  for (auto& [l, f] : integrands) {
-    l_max = std::max(l_max, l);
-    for (Index i = 0; i < n_points; ++i) f[i] *= 4 * pi * weights[i];
+  for (auto& integrand : integrands) {
+    l_max = std::max(l_max, integrand.l);
+    for (Index i = 0; i < n_points; ++i) integrand.f[i] *= 4 * pi * weights[i];
   }
   const RadialFunction r(mesh.r.begin(), mesh.r.begin() + n_points);
   RadialFunction inverse_r(n_points);

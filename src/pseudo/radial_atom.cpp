@@ -5,6 +5,8 @@
 // by three-point differences on a mesh of its own. In y = √dr u the matrix is symmetric.
 #include "pseudo/radial_atom.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -171,11 +173,24 @@ class ScreeningMixer {
   RadialFunction last_damped_ = RadialFunction(n_points);
 };
 
+/// Keeps the library calls in its scope on this thread. They are too small to share out.
+class OneThread {
+ public:
+  OneThread() { omp_set_num_threads(1); }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
 /// Returns whether the screening became self-consistent.
 bool iterate(const Pseudopotential& pseudo, const RadialMesh& mesh,
              std::vector<Channel>& channels) {
   constexpr int max_steps = 100;
   constexpr double tolerance = 1e-4;  // Ha, root mean square over the electrons
+  const OneThread one_thread;
   const Executor exec = Executor::cpu();
   const RadialFunction core_density =
       pseudo.core_density.empty()

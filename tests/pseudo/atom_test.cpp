@@ -144,7 +144,7 @@ TEST(RadialAtom, IsBoundAndNeutralForEveryBuiltInPotential) {
       for (const auto& parameters : potentials) {
         const std::string name = (family == GthFamily::lda ? "gth-lda-q" : "gth-pbe-q") +
                                  std::to_string(parameters.valence);
-        SCOPED_TRACE(name + " " + element);
+        SCOPED_TRACE(testing::Message{} << name << " " << element);
         const auto pseudo = built_in_pseudopotential(name, element).value();
         const RadialAtom atom = solve_radial_atom(pseudo);
         EXPECT_TRUE(atom.converged);
