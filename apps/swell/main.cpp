@@ -12,6 +12,7 @@
 #include "io/result_file.hpp"
 #include "io/run.hpp"
 #include "io/upf_writer.hpp"
+#include "pseudo/elements.hpp"
 #include "pseudo/gth.hpp"
 
 namespace swell {
@@ -118,7 +119,8 @@ void add_subcommands(CLI::App& app, CommandLine& line) {
 }
 
 std::string built_in_as_upf(const std::string& name, const std::string& element) {
-  const std::optional<Pseudopotential> pseudo = built_in_pseudopotential(name, element);
+  const std::optional<Pseudopotential> pseudo =
+      built_in_pseudopotential(name, element_of_label(element).value_or(element));
   if (!pseudo) throw InputError{"'" + name + "' is not built in. Use gth-lda or gth-pbe."};
   std::ostringstream text;
   write_upf(text, *pseudo);
