@@ -22,8 +22,11 @@ bool contains(const Names& names, std::string_view name) {
 
 std::string card_name(std::string_view line) { return upper_case(leading_name(line)); }
 
+/// occupations and cell_parameters are keywords as well as cards.
 bool opens_card(std::string_view line) {
-  return contains(structure_cards, card_name(line)) || contains(other_cards, card_name(line));
+  const std::string name = card_name(line);
+  return (contains(structure_cards, name) || contains(other_cards, name)) &&
+         !trim(line.substr(name.size())).starts_with('=');
 }
 
 /// The words after a card's name, without brackets.
@@ -132,7 +135,7 @@ class Reader {
       const Row row = take_row();
       require(row, has_numbers(row, 6),
               "three mesh sizes and three offsets of 0 or 1, such as 4 4 4 0 0 0");
-      card.mesh = integers(row, 0, 1, limits::kpoints);
+      card.mesh = integers(row, 0, 1, limits::mesh_kpoints);
       card.offsets = integers(row, 3, 0, 1);
     } else {
       read_kpoint_list(card);
@@ -144,15 +147,15 @@ class Reader {
     const Row first = take_row();
     require(first, has_numbers(first, 1),
             "the number of points (for a mesh, write K_POINTS automatic)");
-    const int count = integer(first, 0, 1, limits::kpoints);
+    const int count = integer(first, 0, 1, limits::listed_kpoints);
     expect(count, fmt::format("its first line announces {} points", count));
     for (int i = 0; i < count; ++i) {
       const Row row = take_row();
-      if (card.option.ends_with("_b") && is_letter(row.line.text[0])) {
-        diagnostics_.fail(row.line.number,
-                          "K_POINTS: letters for points, as in {}, are not supported yet. "
-                          "Give the point's coordinates.",
-                          shown(row.line.text));
+      if (card.option.ends_with("_b") &&
+          (is_letter(row.line.text[0]) || row.line.text.starts_with("Γ"))) {
+        require(row, has_numbers(row, 2), "a point's letter and a number of intervals");
+        card.rows.push_back({{}, number(row, 1), row.line.number, row.fields[0]});
+        continue;
       }
       require(row, row.fields.size() >= 4, "three coordinates and a weight");
       card.rows.push_back({vector(row, 0), number(row, 3), row.line.number});
@@ -177,13 +180,13 @@ class Reader {
 
   /// A line that belongs to no card is an error if it may have been meant to count.
   void dismiss(const Line& line) {
-    reject_misspelt_card(line);
     const std::string_view name = leading_name(line.text);
     if (line.text.find('=') != npos && !home_of(name).empty()) {
       diagnostics_.fail(line.number,
                         "{} is outside every namelist. Move it above the '/' that closes {}.", name,
                         home_of(name));
     }
+    reject_misspelt_card(line);
     if (header_ != nullptr && looks_like_data(line.text)) {
       diagnostics_.fail(line.number,
                         "{} has a line too many, {}: {}. Remove the line or correct the count.",
@@ -270,8 +273,8 @@ class Reader {
 
   void require(const Row& row, bool well_formed, std::string_view form) const {
     if (well_formed) return;
-    diagnostics_.fail(row.line.number, "{} needs {} here, but the line is {}.", name_, form,
-                      shown(row.line.text));
+    diagnostics_.fail(row.line.number, "{}: cannot read {}. Write {}.", name_, shown(row.line.text),
+                      form);
   }
 
   double number(const Row& row, int column) const {
@@ -315,9 +318,9 @@ class Reader {
 }  // namespace
 
 bool opens_structure_card(std::string_view line) {
-  // &CELL has a keyword cell_parameters, and a title may begin with a card's name.
-  return contains(structure_cards, card_name(line)) && header_words(line).size() <= 2 &&
-         !trim(line.substr(leading_name(line).size())).starts_with('=');
+  // A title may begin with a card's name.
+  return opens_card(line) && contains(structure_cards, card_name(line)) &&
+         header_words(line).size() <= 2;
 }
 
 Cards read_cards(const std::vector<Line>& lines, int n_species, int n_atoms,

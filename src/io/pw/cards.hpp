@@ -38,6 +38,8 @@ struct KPointRow {
   /// On a path or a plane, a count of points.
   double weight = 0;
   int line = 0;
+  /// On a path, a name such as X in place of the position.
+  std::string letter;
 };
 
 struct SpeciesCard : CardHeader {

@@ -7,8 +7,9 @@ inline constexpr int input_bytes = 16 << 20;
 inline constexpr int atoms = 10'000;
 inline constexpr int species = 100;
 inline constexpr int bands = 100'000;
-/// Before symmetry reduces them.
-inline constexpr int kpoints = 1'000'000;
+/// Before symmetry acts on them. A path or a plane counts as a list.
+inline constexpr int mesh_kpoints = 1'000'000;
+inline constexpr int listed_kpoints = 100'000;
 /// Of a k-point from Γ, in reciprocal lattice vectors.
 inline constexpr int zones = 100;
 /// Bands times k-points.

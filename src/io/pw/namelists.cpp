@@ -29,6 +29,11 @@ class Reader {
       const bool is_preamble = sections_.namelists.empty() && sections_.card_lines.empty() &&
                                !opens_structure_card(rest_);
       const bool is_spare_end = rest_ == "/" || marker_name(rest_) == "end";
+      if (is_preamble && (is_spare_end || (rest_.ends_with(" /") && rest_.find('=') != npos))) {
+        diagnostics_.fail(
+            line_,
+            "this ends a namelist that was never opened. Start it with a line such as &CONTROL.");
+      }
       if (rest_.empty() || is_preamble || is_spare_end) continue;
       sections_.card_lines.push_back({std::string{rest_}, line_});
     }

@@ -7,10 +7,48 @@
 namespace swell::pw {
 namespace {
 
-void check_count(double count) {
-  if (count <= limits::kpoints) return;
-  throw InputError{fmt::format("{:.0f} points are more than the limit of {}. Ask for fewer.", count,
-                               limits::kpoints)};
+struct SpecialPoint {
+  int ibrav;
+  std::string_view letter;
+  /// In units of the reciprocal vectors of that ibrav.
+  Vec3 position;
+};
+
+/// Each is the member of its star that pw.x takes for point_label_type = 'SC'.
+// clang-format off
+constexpr SpecialPoint special_points[] = {
+    {1, "X", {0, 0.5, 0}}, {1, "M", {0.5, 0.5, 0}}, {1, "R", {0.5, 0.5, 0.5}},
+    {2, "X", {0, 0.5, 0.5}}, {2, "L", {0, 0.5, 0}}, {2, "W", {-0.25, 0.5, 0.25}},
+    {2, "K", {-0.375, 0.375, 0}}, {2, "U", {0, 0.625, 0.375}},
+    {3, "H", {0.5, 0.5, -0.5}}, {3, "P", {0.75, 0.25, -0.25}}, {3, "N", {0.5, 0, -0.5}},
+    {4, "M", {0.5, 0, 0}}, {4, "K", {2.0 / 3, -1.0 / 3, 0}}, {4, "A", {0, 0, 0.5}},
+    {4, "L", {0.5, 0, 0.5}}, {4, "H", {2.0 / 3, -1.0 / 3, 0.5}},
+    {6, "X", {0, 0.5, 0}}, {6, "M", {0.5, 0.5, 0}}, {6, "Z", {0, 0, 0.5}},
+    {6, "R", {0, 0.5, 0.5}}, {6, "A", {0.5, 0.5, 0.5}},
+};
+// clang-format on
+
+Vec3 special_point(const Settings& settings, const std::string& letter) {
+  if (letter == "gG" || letter == "Γ") return {};
+  if (upper_case(settings.text("point_label_type")) != "SC") {
+    throw InputError{"only point_label_type = 'SC' is supported. Give the points' coordinates."};
+  }
+  const int ibrav = settings.integer("ibrav");
+  std::vector<std::string_view> letters{"gG"};
+  for (const SpecialPoint& point : special_points) {
+    if (point.ibrav != ibrav) continue;
+    if (point.letter == letter) return point.position;
+    letters.push_back(point.letter);
+  }
+  throw InputError{
+      fmt::format("for ibrav = {} swell knows the points {}, but not {}. Give its coordinates.",
+                  ibrav, join(letters), shown(letter))};
+}
+
+void check_count(double count, int limit) {
+  if (count <= limit) return;
+  throw InputError{
+      fmt::format("{:.0f} points are more than the limit of {}. Ask for fewer.", count, limit)};
 }
 
 /// The fourth column of a path or a plane.
@@ -27,7 +65,7 @@ std::vector<KPoint> along_path(const std::vector<KPoint>& rows) {
     corners.push_back({row.position, &row == &rows.back() ? 0 : count_in(row)});
     count += corners.back().intervals;
   }
-  check_count(count);
+  check_count(count, limits::listed_kpoints);
   return kpoints_along_path(corners);
 }
 
@@ -35,13 +73,14 @@ std::vector<KPoint> in_plane(const std::vector<KPoint>& rows) {
   if (rows.size() != 3) {
     throw InputError{"a plane takes 3 points: its origin and the ends of its two sides."};
   }
-  check_count(rows[1].weight * rows[2].weight);
+  check_count(rows[1].weight * rows[2].weight, limits::listed_kpoints);
   return kpoints_in_plane(rows[0].position, rows[1].position, count_in(rows[1]), rows[2].position,
                           count_in(rows[2]));
 }
 
 /// In units of the reciprocal lattice vectors.
-std::vector<KPoint> listed_points(const KPointsCard& card, const Structure& structure) {
+std::vector<KPoint> listed_points(const Input& input, const Structure& structure) {
+  const KPointsCard& card = input.cards.kpoints;
   // k = (2π/alat) x has the components k·aᵢ/2π.
   const Mat3 to_crystal = card.option.starts_with("tpiba")
                               ? structure.crystal.lattice.vectors / structure.alat
@@ -51,8 +90,10 @@ std::vector<KPoint> listed_points(const KPointsCard& card, const Structure& stru
     if (row.weight < 0) {
       throw InputError{fmt::format("line {} has a negative weight. Use 0 or more.", row.line)};
     }
-    rows.push_back({to_crystal * row.position, row.weight});
-    if (!(norm(rows.back().position) <= limits::zones)) {
+    const Vec3 k =
+        row.letter.empty() ? to_crystal * row.position : special_point(input.settings, row.letter);
+    rows.push_back({k, row.weight});
+    if (!(norm(k) <= limits::zones)) {
       throw InputError{fmt::format(
           "the point on line {} lies more than {} Brillouin zones away. Check its unit.", row.line,
           limits::zones)};
@@ -82,9 +123,9 @@ std::vector<KPoint> resolve_kpoints(const Input& input, const Structure& structu
   const SymmetryOptions options = resolve_symmetry_options(input);
   return input.diagnostics.blame(card.line, "K_POINTS " + card.option, [&] {
     if (card.option != "automatic") {
-      return irreducible_kpoints(listed_points(card, structure), lattice, group, options);
+      return irreducible_kpoints(listed_points(input, structure), lattice, group, options);
     }
-    check_count(1.0 * card.mesh.x * card.mesh.y * card.mesh.z);
+    check_count(1.0 * card.mesh.x * card.mesh.y * card.mesh.z, limits::mesh_kpoints);
     return irreducible_kpoints(KMesh{card.mesh, card.offsets}, lattice, group, options);
   });
 }

@@ -76,6 +76,11 @@ std::vector<Species> resolve_species(const Input& input, const std::string& pseu
   std::vector<Species> species;
   for (const SpeciesRow& row : input.cards.species.rows) {
     Pseudopotential pseudo = load_once(input, row, pseudo_dir, species);
+    if (element_of_label(row.label).value_or(pseudo.element) != pseudo.element) {
+      input.diagnostics.warn(
+          row.line, "the label {} suggests another element than {}, for which {} was made.",
+          shown(row.label), pseudo.element, pseudo.name);
+    }
     const double mass = row.mass > 0 ? row.mass : standard_mass(pseudo.element).value_or(0);
     species.push_back({row.label, mass, std::move(pseudo)});
   }

@@ -41,8 +41,9 @@ bool ends_value(std::string_view rest) {
 /// Where the string whose contents begin `text` is closed. A plain quote is preferred to a
 /// typographic one, which may be an apostrophe inside the string.
 std::size_t closing_quote(std::string_view text, std::string_view quote) {
+  constexpr std::size_t max_length = 4096;
   std::size_t typographic = npos;
-  for (std::size_t i = 0; i < text.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(text.size(), max_length); ++i) {
     const Glyph glyph = first_glyph(text.substr(i));
     if (glyph.plain != quote) continue;
     const std::string_view rest = text.substr(i + glyph.bytes.size());
