@@ -13,3 +13,4 @@ swell_sources(swell_linalg CPU convolution.cpp krylov.cpp)
 swell_sources(swell_linalg KERNELS scaling.cpp vector_blocks.cpp vector_ops.cpp)
 swell_sources(swell_linalg CPU vendor_dense.cpp CUDA vendor_dense.cu
   KERNELS cholesky.cpp eigensolver.cpp householder.cpp inverse_iteration.cpp tridiagonal.cpp)
+swell_sources(swell_linalg KERNELS inverse.cpp CUDA register_inverse.cu)

@@ -86,7 +86,7 @@ struct IndexRange {
   int last;
 };
 
-/// A team tries `shifts_per_team` shifts in each round, and spends `probes` of them on each of its
+/// A team tries `shifts_per_team` shifts in each round, and spends probes() of them on each of its
 /// eigenvalues. Eigenvalues share their shifts until a count parts them, so they come out sorted.
 template <class Real>
 struct Bisection {
@@ -108,9 +108,10 @@ struct Bisection {
   Tolerance tolerance;
   MatrixView<Real> values;
   VectorView<int> status;
-  int probes = 1;
+  int log2_probes = 0;
 
-  SWELL_INLINE int values_per_team() const { return shifts_per_team / probes; }
+  SWELL_INLINE int probes() const { return 1 << log2_probes; }
+  SWELL_INLINE int values_per_team() const { return shifts_per_team >> log2_probes; }
   SWELL_INLINE Index teams_per_matrix() const {
     return std::max<Index>(1, ceil_div(values.extent(0), values_per_team()));
   }
@@ -144,11 +145,11 @@ struct Bisection {
   /// Counts at evenly spaced shifts inside each bracket.
   SWELL_KERNEL void probe(Team team, VectorView<const TridiagonalRow<Real>> matrix,
                           Scratch& s) const {
-    const Real spacing = Real{1} / static_cast<Real>(probes + 1);
+    const Real spacing = Real{1} / static_cast<Real>(probes() + 1);
     team.for_each(shifts_per_team / pack, [&](int member) {
       for (int slot = member * pack; slot < (member + 1) * pack; ++slot) {
-        const int j = slot / probes;
-        const Real fraction = static_cast<Real>(slot % probes + 1) * spacing;
+        const int j = slot >> log2_probes;
+        const Real fraction = static_cast<Real>(slot - j * probes() + 1) * spacing;
         s.shifts[slot] = s.lower[j] + fraction * (s.upper[j] - s.lower[j]);
       }
       count_negative_pivots<pack>(matrix, s.shifts + member * pack, s.counts + member * pack);
@@ -163,9 +164,9 @@ struct Bisection {
     };
     if (!too_wide()) return 0;
     int below = 0;
-    for (int p = 0; p < probes; ++p) below += s.counts[j * probes + p] <= k ? 1 : 0;
-    if (below > 0) s.lower[j] = s.shifts[j * probes + below - 1];
-    if (below < probes) s.upper[j] = s.shifts[j * probes + below];
+    for (int p = 0; p < probes(); ++p) below += s.counts[j * probes() + p] <= k ? 1 : 0;
+    if (below > 0) s.lower[j] = s.shifts[j * probes() + below - 1];
+    if (below < probes()) s.upper[j] = s.shifts[j * probes() + below];
     return too_wide() ? 1 : 0;
   }
 };
@@ -176,9 +177,10 @@ void run(const Executor& exec, Bisection<Real> kernel) {
   constexpr int shifts_per_team = Bisection<Real>::shifts_per_team;
   const Index lanes = compiled_for_gpu ? 32768 : Index{shifts_per_team} * cpu_threads();
   const Index m = kernel.values.extent(0);
-  while (2 * kernel.probes <= std::min(32, shifts_per_team) &&
-         2 * kernel.probes * m <= std::max<Index>(shifts_per_team, lanes / kernel.status.size())) {
-    kernel.probes *= 2;
+  while (2 * kernel.probes() <= std::min(32, shifts_per_team) &&
+         2 * kernel.probes() * m <=
+             std::max<Index>(shifts_per_team, lanes / kernel.status.size())) {
+    ++kernel.log2_probes;
   }
   for_each_team<64>(exec,
                     {.teams = kernel.teams_per_matrix() * kernel.status.size(),

@@ -4,7 +4,12 @@
 #include "linalg/cholesky.hpp"
 #include "linalg/dense_support.hpp"
 #include "linalg/eigensolver.hpp"
+#include "linalg/inverse.hpp"
 #include "support/executors.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): LAPACK's name.
+extern "C" void zgesv_(const int* n, const int* columns, void* a, const int* lda, int* pivots,
+                       void* b, const int* ldb, int* info);
 
 namespace swell::test::dense {
 namespace {
@@ -132,6 +137,93 @@ TEST_P(Dense, TriangularSolvesUndoTheProduct) {
   expect_solves<Number>(exec, Side::right, Op::adjoint, {4, 100000, 2}, Route::fastest);
 }
 
+template <class T>
+Outcome inverses(const Executor& exec, const Matrices& all) {
+  Batch<T> a{exec, all};
+  auto status = fresh_status(exec, all.size());
+  invert(exec, a.view(), status.view());
+  return {a.read(), to_host(status)};
+}
+
+Matrix lapack_inverse(Matrix a) {
+  const int n = static_cast<int>(a.rows);
+  Matrix x = identity(n);
+  std::vector<int> pivots(n);
+  int info = 0;
+  if (n > 0) zgesv_(&n, &n, a.elements.data(), &n, pivots.data(), x.elements.data(), &n, &info);
+  EXPECT_EQ(info, 0);
+  return x;
+}
+
+template <class T>
+void expect_inverses(const Executor& exec, const Matrices& all) {
+  const Index n = all[0].rows;
+  const Outcome outcome = inverses<T>(exec, all);
+  for (std::size_t b = 0; b < all.size(); ++b) {
+    SCOPED_TRACE(label<T>(n) << ", matrix " << b);
+    const Matrix& x = outcome.matrices[b];
+    const Matrix expected = lapack_inverse(all[b]);
+    const double condition = norm(all[b]) * norm(expected);
+    EXPECT_EQ(outcome.status[b], succeeded);
+    EXPECT_LE(norm(x * all[b] - identity(n)), allowed<T>(n) * condition);
+    EXPECT_LE(norm(x - expected), allowed<T>(n) * condition * norm(expected));
+  }
+}
+
+/// Has zeros on the diagonal, so that every step must look for its pivot.
+Matrix cyclic_shift(Index n) {
+  return tabulate(n, n, [=](Index i, Index j) { return i == (j + 1) % n ? j + 1.0 : 0; });
+}
+
+TEST_P(Dense, InversesAgreeWithLapackAtEverySize) {
+  for_each_scalar([&]<class T>(T) {
+    for (const Index n : {0, 1, 2, 3, 4, 7, 8, 11, 13, 16, 23, 25, 32, 33, 49, 64, 65, 100}) {
+      const Matrix a = random_matrix<T>(n, n, n);
+      expect_inverses<T>(exec, {a, cyclic_shift(n), 1e-25 * a, 1e30 * a});
+    }
+  });
+  const Matrix a = random_matrix<Number>(9, 9, 1);
+  expect_inverses<Number>(exec, {1e-290 * a, 1e290 * a});
+  expect_inverses<Number>(exec, {random_matrix<Number>(460, 460, 1)});
+}
+
+TEST_P(Dense, IllConditionedMatricesKeepASmallResidual) {
+  for (const Index n : {5, 30, 64, 100}) {
+    Matrices all;
+    for (const double condition : {1e4, 1e8, 1e12}) {
+      std::vector<double> singular_values;
+      for (Index i = 0; i < n; ++i) singular_values.push_back(std::pow(condition, i / (1.0 - n)));
+      all.push_back(random_unitary<Number>(n, 1) * with_spectrum<Number>(singular_values, 2));
+    }
+    expect_inverses<Number>(exec, all);
+  }
+  const Matrix hilbert = tabulate(10, 10, [](Index i, Index j) { return 1.0 / (i + j + 1); });
+  expect_inverses<double>(exec, {hilbert});
+}
+
+TEST_P(Dense, ASingularMatrixGetsAStatusAndSparesTheOthers) {
+  for (const Index n : {4, 8, 40, 70}) {
+    Matrices all(5, random_matrix<Number>(n, n, 1));
+    all[0] = Matrix{n, n};
+    for (Index i = 0; i < n; ++i) all[2](i, n - 2) = 0;
+    all[3](1, n - 1) = nan;
+    all[4](n - 1, 0) = infinity;
+    const Outcome outcome = inverses<Number>(exec, all);
+    EXPECT_THAT(outcome.status, ElementsAre(1, succeeded, n - 1, not_finite, not_finite));
+    EXPECT_EQ(norm(outcome.matrices[1] - inverses<Number>(exec, {all[1]}).matrices[0]), 0);
+  }
+}
+
+TEST_P(Dense, InversionTakesHostMemoryAndCountsFlopsLikeLapack) {
+  const Matrices all(1001, cyclic_shift(3));
+  Batch<Number> a{Executor::cpu(), all};
+  std::vector<int> status(all.size(), -99);
+  // For n = 3, getrf has 11 products and 5 sums, and getri 25 and 7.
+  EXPECT_EQ(invert(exec, a.view(), host_view(status)), 1001 * (6 * 36 + 2 * 12));
+  EXPECT_THAT(status, Each(succeeded));
+  EXPECT_LE(norm(a.read().back() * all.back() - identity(3)), allowed<Number>(3));
+}
+
 /// Of the standard problem if s is empty.
 template <class T>
 Outcome diagonalise(const Executor& exec, const Matrices& a, const Matrices& s, Index m,
@@ -230,6 +322,7 @@ TEST_P(Dense, WrongArgumentsAreRefused) {
   Batch<double> wide{exec, 3, 4, 2};
   Batch<double> values{exec, 4, 1, 2};
   auto status = fresh_status(exec, 2);
+  EXPECT_THROW(invert(exec, wide.view(), status.view()), ArgumentError);
   EXPECT_THROW(cholesky(exec, wide.view(), status.view()), ArgumentError);
   EXPECT_THROW(cholesky(exec, square.view(), status.view().slice(0, 0, 1)), ArgumentError);
   EXPECT_THROW(solve_triangular(exec, Side::right, Op::none, square.view(), wide.view()),
