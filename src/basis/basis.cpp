@@ -1,0 +1,92 @@
+#include "basis/basis.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#include "basis/grid_size.hpp"
+#include "linalg/sphere_fft.hpp"
+
+namespace swell {
+namespace {
+
+enum Sphere { coarse_sphere, smooth_sphere, dense_sphere };
+
+std::vector<double> nested_cutoffs(const Discretization& discretization) {
+  const double dense = discretization.density_cutoff;
+  const double wave = discretization.wave_cutoff;
+  return {std::min(wave, dense), std::min(4 * wave, dense), dense};
+}
+
+Int3 smooth_shape(const Lattice& lattice, const Discretization& discretization) {
+  const double cutoff = 4 * discretization.wave_cutoff;
+  // With a lower density cutoff, products of orbitals alias and the grid is part of the answer.
+  if (discretization.density_cutoff < cutoff * (1 - 1e-9)) return discretization.grid;
+  const Int3 m = largest_miller_indices(lattice, cutoff);
+  return linalg::fast_grid({2 * m.x + 1, 2 * m.y + 1, 2 * m.z + 1});
+}
+
+/// Also notes the longest.
+std::vector<Vec3> wave_vectors(const Lattice& lattice, const std::vector<Int3>& miller,
+                               double& reach) {
+  const Mat3 to_cartesian = transpose(lattice.reciprocal());
+  std::vector<Vec3> vectors;
+  vectors.reserve(miller.size());
+  for (const Int3 m : miller) {
+    vectors.push_back(to_cartesian * to_real(m));
+    reach = std::max(reach, norm(vectors.back()));
+  }
+  return vectors;
+}
+
+}  // namespace
+
+Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& reference,
+             const Discretization& discretization, const Batching& batching)
+    : exec_{exec},
+      lattice_{lattice},
+      n_spins_{discretization.n_spins},
+      batching_{batching},
+      spheres_{field_spheres(reference, nested_cutoffs(discretization))},
+      miller_{to_device(exec, spheres_.miller)},
+      cartesian_{to_device(exec, wave_vectors(lattice, spheres_.miller, reach_))},
+      dense_{make_grid(discretization.grid, dense_sphere)},
+      smooth_{make_grid(smooth_shape(reference, discretization), smooth_sphere)},
+      coarse_{make_grid(fft_grid(reference, discretization.wave_cutoff), coarse_sphere)},
+      waves_{exec, lattice, reference, discretization, smooth_.shape()} {}
+
+Grid Basis::make_grid(Int3 shape, int sphere) const {
+  const GVectors all{miller_.view(), cartesian_.view()};
+  return {exec_, volume(), shape, all.slice(0, spheres_.sizes[sphere])};
+}
+
+std::vector<Batch> Basis::batches() const {
+  const Index n_blocks = waves_.n_blocks();
+  const Index n_batches = ceil_div(n_blocks, batching_.batch_size);
+  std::vector<Batch> batches;
+  for (Index i = 0; i < n_batches; ++i) {
+    const Index first = n_blocks * i / n_batches;
+    batches.push_back({first, n_blocks * (i + 1) / n_batches - first});
+  }
+  return batches;
+}
+
+void Basis::for_each_batch_concurrently(const std::function<void(Batch)>& work) const {
+  const std::vector<Batch> all = batches();
+  if (batching_.concurrent_batches == 1) {
+    for (const Batch batch : all) work(batch);
+    return;
+  }
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(batching_.concurrent_batches)
+  for (const Batch batch : all) {
+    try {
+      work(batch);
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace swell

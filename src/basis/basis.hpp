@@ -1,0 +1,70 @@
+// A discretization, built on a device.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "basis/batching.hpp"
+#include "basis/discretization.hpp"
+#include "basis/grid.hpp"
+#include "basis/plane_waves.hpp"
+#include "basis/spheres.hpp"
+#include "core/communicator.hpp"
+
+namespace swell {
+
+class Basis {
+ public:
+  Basis(const Executor& exec, const Lattice& lattice, const Discretization& discretization,
+        const Batching& batching)
+      : Basis{exec, lattice, lattice, discretization, batching} {}
+  /// The Miller indices of the `reference` lattice, in a cell that has been strained from it.
+  Basis(const Executor& exec, const Lattice& lattice, const Lattice& reference,
+        const Discretization& discretization, const Batching& batching);
+  Basis(const Basis&) = delete;
+  Basis& operator=(const Basis&) = delete;
+
+  const Executor& executor() const { return exec_; }
+  const Lattice& lattice() const { return lattice_; }
+  double volume() const { return lattice_.volume(); }
+  int n_spins() const { return n_spins_; }
+
+  /// For the density and the potentials.
+  const Grid& dense() const { return dense_; }
+  /// For products of orbitals.
+  const Grid& smooth() const { return smooth_; }
+  /// For long waves alone, up to the orbitals' cutoff.
+  const Grid& coarse() const { return coarse_; }
+  /// The largest |G| of the dense grid's sphere.
+  double reach() const { return reach_; }
+  const std::vector<Int3>& miller() const { return spheres_.miller; }
+
+  const PlaneWaves& waves() const { return waves_; }
+  const Communicator& k_ranks() const { return k_ranks_; }
+  const Communicator& g_ranks() const { return g_ranks_; }
+
+  const Batching& batching() const { return batching_; }
+  std::vector<Batch> batches() const;
+  /// Calls `work` for every batch, for several at once if the batching says so.
+  void for_each_batch_concurrently(const std::function<void(Batch)>& work) const;
+
+ private:
+  Grid make_grid(Int3 shape, int sphere) const;
+
+  Executor exec_;
+  Lattice lattice_;
+  int n_spins_;
+  Batching batching_;
+  Communicator k_ranks_;
+  Communicator g_ranks_;
+  NestedSpheres spheres_;
+  double reach_ = 0;
+  Array<Int3> miller_;
+  Array<Vec3> cartesian_;
+  Grid dense_;
+  Grid smooth_;
+  Grid coarse_;
+  PlaneWaves waves_;
+};
+
+}  // namespace swell

@@ -1,0 +1,86 @@
+// The plane waves of the orbitals: ψ(r) = Ω^(−1/2) Σ_G c(G) exp(i(k+G)·r).
+//
+// A *block* is one k-point of one spin; all of spin up come first. Blocks are zero-padded to a
+// common length, so that one launch serves many.
+//
+// Real orbitals keep one of each pair ±G, and store √2 c(G) for G ≠ 0. Read as real numbers, their
+// coefficients then form an orthonormal real basis, and no formula needs a special case at G = 0.
+#pragma once
+
+#include <numbers>
+#include <vector>
+
+#include "basis/discretization.hpp"
+#include "core/array.hpp"
+#include "crystal/crystal.hpp"
+#include "linalg/sphere_fft.hpp"
+
+namespace swell {
+
+/// Consecutive blocks.
+struct Batch {
+  Index first = 0;
+  Index size = 0;
+};
+
+/// A batch's plane waves, for kernels, indexed (G, block).
+struct PlaneWaveView {
+  MatrixView<const Int3> miller;
+  /// k + G
+  MatrixView<const Vec3> q;
+  /// ½|k+G|²
+  MatrixView<const double> kinetic;
+  /// Per block: the plane waves before the padding, and the spin.
+  VectorView<const int> count;
+  VectorView<const int> spin;
+  bool real = false;
+
+  /// The stored coefficient over the true one.
+  SWELL_INLINE double storage_factor(Index g, Index block) const {
+    if (g >= count[block]) return 0;
+    return real && kinetic(g, block) > 0 ? std::numbers::sqrt2 : 1;
+  }
+};
+
+class PlaneWaves {
+ public:
+  /// The spheres are those of the `reference` lattice, which `lattice` may have been strained from.
+  PlaneWaves(const Executor& exec, const Lattice& lattice, const Lattice& reference,
+             const Discretization& discretization, Int3 grid);
+
+  bool is_real() const { return real_; }
+  Index n_kpoints() const { return std::ssize(kpoints_); }
+  Index n_blocks() const { return std::ssize(spheres_); }
+  Batch all() const { return {0, n_blocks()}; }
+  /// The padded length of a block.
+  Index length() const { return miller_.extent(0); }
+  /// The fewest independent functions that any block can hold.
+  Index smallest_dimension() const;
+  /// The largest |k+G|.
+  double reach() const { return reach_; }
+
+  int spin(Index block) const { return static_cast<int>(block / n_kpoints()); }
+  const KPoint& kpoint(Index block) const { return kpoints_[block % n_kpoints()]; }
+  /// The Miller indices that go with kpoint(block).
+  std::vector<Int3> miller(Index block) const;
+
+  PlaneWaveView view(Batch batch) const;
+  const linalg::SphereFft<double>& fft() const { return fft_; }
+  /// The spin of every block.
+  VectorView<const int> spins() const { return spins_.view(); }
+
+ private:
+  bool real_;
+  std::vector<KPoint> kpoints_;
+  /// About each k-point's image next to the origin, so that they lie in the middle of the grid.
+  std::vector<std::vector<Int3>> spheres_;
+  double reach_ = 0;
+  Array<Int3, 2> miller_;
+  Array<Vec3, 2> q_;
+  Array<double, 2> kinetic_;
+  Array<int> counts_;
+  Array<int> spins_;
+  linalg::SphereFft<double> fft_;
+};
+
+}  // namespace swell
