@@ -1,0 +1,152 @@
+#include "hamiltonian/atomic_functions.hpp"
+
+#include <utility>
+
+#include "core/parallel.hpp"
+#include "linalg/vector_ops.hpp"
+
+namespace swell {
+namespace {
+
+/// What kernels need to form the functions of a run of atoms.
+struct RunView {
+  PlaneWaveView waves;
+  Phases phases;
+  VectorView<const int> atoms;
+  VectorView<const AtomicShapes::Function> functions;
+  Index first;
+  double normalization;
+
+  /// All of β but its shape and parity.
+  SWELL_INLINE Complex<double> phase(Index g, Index member, Index block) const {
+    return normalization * waves.storage_factor(g, block) *
+           phases(waves.miller(g, block), atoms[member]);
+  }
+  SWELL_INLINE Index column(Index member, Index i) const {
+    return first + member * functions.size() + i;
+  }
+};
+
+RunView view_of(const Basis& basis, const Ions& ions, const AtomicShapes& shapes, Batch batch,
+                const AtomicFunctions::Run& run) {
+  return {.waves = basis.waves().view(batch),
+          .phases = ions.phases(),
+          .atoms = ions.members_on_device(run.species).slice(0, run.first_member, run.n_atoms),
+          .functions = shapes.functions_on_device(),
+          .first = run.first,
+          .normalization = 1 / std::sqrt(basis.volume())};
+}
+
+}  // namespace
+
+AtomicFunctions::AtomicFunctions(const Basis& basis, const Ions& ions,
+                                 std::vector<AtomicShapes> of_species)
+    : basis_{basis}, ions_{ions}, shapes_{std::move(of_species)} {}
+
+Index AtomicFunctions::size() const {
+  Index size = 0;
+  for (const Atom& atom : ions_.atoms()) size += shapes_[atom.species].size();
+  return size;
+}
+
+std::vector<AtomicFunctions::Chunk> AtomicFunctions::chunks(Index atoms_per_chunk) const {
+  std::vector<Chunk> chunks;
+  Index room = 0;
+  Index first = 0;
+  for (int s = 0; s < ions_.n_species(); ++s) {
+    const Index n_members = shapes_[s].size() > 0 ? std::ssize(ions_.members(s)) : 0;
+    for (Index member = 0; member < n_members;) {
+      if (room == 0) {
+        chunks.push_back({.first = first});
+        room = atoms_per_chunk;
+      }
+      Chunk& chunk = chunks.back();
+      const Index n_atoms = std::min(room, n_members - member);
+      chunk.runs.push_back({s, member, n_atoms, chunk.size});
+      chunk.size += n_atoms * shapes_[s].size();
+      first = chunk.first + chunk.size;
+      member += n_atoms;
+      room -= n_atoms;
+    }
+  }
+  return chunks;
+}
+
+void AtomicFunctions::evaluate(Batch batch, const Chunk& chunk, OrbitalView out) const {
+  const Index length = out.extent(0);
+  for (const Run& run : chunk.runs) {
+    const RunView beta = view_of(basis_, ions_, shapes_[run.species], batch, run);
+    const auto shapes = shapes_[run.species].evaluate(beta.waves.q.flat());
+    const auto F = shapes.view().reshaped(length, batch.size, shapes.extent(1));
+    parallel_for(basis_.executor(), length, run.n_atoms, batch.size,
+                 [=] SWELL_KERNEL(Index g, Index member, Index block) {
+                   const Complex<double> phase = beta.phase(g, member, block);
+                   for (Index i = 0; i < F.extent(2); ++i) {
+                     out(g, beta.column(member, i), block) =
+                         F(g, block, i) * with_parity(beta.functions[i].l, phase);
+                   }
+                 });
+  }
+}
+
+Orbitals AtomicFunctions::evaluate(Batch batch, const Chunk& chunk) const {
+  Orbitals values{basis_.executor(), {basis_.waves().length(), chunk.size, batch.size}};
+  evaluate(batch, chunk, values.view());
+  return values;
+}
+
+/// ∂β/∂τ = −iq β, so F_a = Σ_q q Σ_i Im[β*_{a,i}(q) w_{a,i}(q)].
+void AtomicFunctions::add_forces(Batch batch, const Chunk& chunk, ConstOrbitalView w,
+                                 Forces& forces) const {
+  const Index length = w.extent(0);
+  for (const Run& run : chunk.runs) {
+    const RunView beta = view_of(basis_, ions_, shapes_[run.species], batch, run);
+    const auto q = beta.waves.q.flat();
+    const auto shapes = shapes_[run.species].evaluate(q);
+    const auto F = shapes.view();
+    Array<Vec3> of_members{basis_.executor(), {run.n_atoms}};
+    sum_each(basis_.executor(), q.size(), of_members.view(),
+             [=] SWELL_KERNEL(Index n, Index member) {
+               const Index g = n % length;
+               const Index block = n / length;
+               const Complex<double> phase = beta.phase(g, member, block);
+               double sum = 0;
+               for (Index i = 0; i < F.extent(1); ++i) {
+                 sum += F(n, i) * imag(conj(with_parity(beta.functions[i].l, phase)) *
+                                       w(g, beta.column(member, i), block));
+               }
+               return sum * q[n];
+             });
+    Index member = run.first_member;
+    for (const Vec3 force : to_host(of_members))
+      forces[ions_.members(run.species)[member++]] += force;
+  }
+}
+
+/// The atoms of a species share their shapes, so sum over the atoms first. Ω^(−1/2) gives −½.
+Mat3 AtomicFunctions::strain_derivative(Batch batch, const Chunk& chunk, ConstOrbitalView w) const {
+  const Executor& exec = basis_.executor();
+  const Index length = w.extent(0);
+  Mat3 derivative{};
+  for (const Run& run : chunk.runs) {
+    const AtomicShapes& shapes = shapes_[run.species];
+    const RunView beta = view_of(basis_, ions_, shapes, batch, run);
+    const auto q = beta.waves.q.flat();
+    auto weights = Array<double, 2>::zeros(exec, {q.size(), shapes.size()});
+    const auto weight = weights.view().reshaped(length, batch.size, shapes.size());
+    parallel_for(exec, length, batch.size, [=] SWELL_KERNEL(Index g, Index block) {
+      for (Index member = 0; member < beta.atoms.size(); ++member) {
+        const Complex<double> phase = beta.phase(g, member, block);
+        for (Index i = 0; i < weight.extent(2); ++i) {
+          weight(g, block, i) += real_product(with_parity(beta.functions[i].l, phase),
+                                              w(g, beta.column(member, i), block));
+        }
+      }
+    });
+    const double value = linalg::dot(exec, shapes.evaluate(q).view().flat(), weights.view().flat());
+    derivative += shapes.strain_derivative(q, weights.view()) - value / 2 * identity3();
+  }
+  return derivative;
+}
+
+}  // namespace swell

@@ -1,0 +1,54 @@
+// A family of functions on every atom, such as the projectors or the atomic orbitals, in the
+// orbitals' plane waves:
+//   β_{a,i}(q) = Ω^(−1/2) (−i)^l f_i(q) Y_lm(q̂) exp(−iG·τ_a),  q = k + G.
+// The factor exp(−ik·τ_a) is left out: it is common to an atom's functions, so it cancels.
+#pragma once
+
+#include <vector>
+
+#include "basis/atomic_shapes.hpp"
+#include "hamiltonian/ions.hpp"
+#include "wavefunction/orbitals.hpp"
+
+namespace swell {
+
+/// Functions are numbered by species, then by atom, then as in AtomicShapes.
+class AtomicFunctions {
+ public:
+  /// Consecutive atoms of one species; `first` is the place of their functions within the chunk.
+  struct Run {
+    int species;
+    Index first_member;
+    Index n_atoms;
+    Index first;
+  };
+  /// The functions first, …, first + size − 1, which make up whole atoms.
+  struct Chunk {
+    Index first = 0;
+    Index size = 0;
+    std::vector<Run> runs;
+  };
+
+  AtomicFunctions(const Basis& basis, const Ions& ions, std::vector<AtomicShapes> of_species);
+
+  Index size() const;
+  const AtomicShapes& shapes(int species) const { return shapes_[species]; }
+  /// All the functions, in pieces of at most so many atoms.
+  std::vector<Chunk> chunks(Index atoms_per_chunk) const;
+
+  /// Fills out(G, function, block).
+  void evaluate(Batch batch, const Chunk& chunk, OrbitalView out) const;
+  Orbitals evaluate(Batch batch, const Chunk& chunk) const;
+
+  /// Adds −∂/∂τ of Re Σ_i ⟨β_i|w_i⟩, at fixed w.
+  void add_forces(Batch batch, const Chunk& chunk, ConstOrbitalView w, Forces& forces) const;
+  /// ∂/∂ε of the same.
+  Mat3 strain_derivative(Batch batch, const Chunk& chunk, ConstOrbitalView w) const;
+
+ private:
+  const Basis& basis_;
+  const Ions& ions_;
+  std::vector<AtomicShapes> shapes_;
+};
+
+}  // namespace swell

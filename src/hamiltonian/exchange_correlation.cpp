@@ -1,0 +1,122 @@
+#include "hamiltonian/exchange_correlation.hpp"
+
+#include "core/parallel.hpp"
+#include "linalg/vector_ops.hpp"
+#include "pseudo/form_factors.hpp"
+#include "xc/evaluate.hpp"
+
+namespace swell {
+namespace {
+
+struct XcFields {
+  double energy;
+  /// ρ_σ and ∇ρ_σ, core included.
+  RealField rho;
+  RealField gradient;
+  /// h = ∂e/∂∇ρ_σ
+  RealField h;
+  /// v = ∂e/∂ρ_σ − ∇·h
+  RealField potential;
+};
+
+ReciprocalField spin_densities(const Density& rho, VectorView<const Complex<double>> core) {
+  ReciprocalField result{rho.field.executor(), rho.field.extents()};
+  const auto of_spin = result.view();
+  const auto field = rho.field.view();
+  parallel_for(result.executor(), result.extents(), [=] SWELL_KERNEL(Index g, Index spin) {
+    const Complex<double> total = field(g, 0) + core[g];
+    of_spin(g, spin) =
+        field.extent(1) == 1 ? total : 0.5 * (total + (spin == 0 ? field(g, 1) : -field(g, 1)));
+  });
+  return result;
+}
+
+XcFields evaluate(const Grid& grid, const Functional& functional, const Density& rho,
+                  const ReciprocalField& core) {
+  const Executor& exec = grid.executor();
+  const Index n_points = grid.n_points();
+  const Index n_spins = rho.field.extent(1);
+  const ReciprocalField coefficients = spin_densities(rho, core.view()[0]);
+  XcFields xc{.rho = grid.to_real(coefficients.view()), .potential{exec, {n_points, n_spins}}};
+  BatchView<const double> gradient;
+  BatchView<double> h;
+  if (functional.uses_gradient()) {
+    xc.gradient = grid.gradient(coefficients.view());
+    xc.h = {exec, xc.gradient.extents()};
+    gradient = xc.gradient.view().reshaped(n_points, 3, n_spins);
+    h = xc.h.view().reshaped(n_points, 3, n_spins);
+  }
+
+  Array<double> energy_density{exec, {n_points}};
+  const auto e = energy_density.view();
+  evaluate_xc(exec, functional, xc.rho.view(), gradient, e, xc.potential.view(), h);
+  xc.energy =
+      grid.dv() * sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) { return e[i]; });
+  if (functional.uses_gradient()) {
+    const RealField divergence = grid.to_real(grid.divergence(xc.h.view()).view());
+    linalg::axpy(exec, -1.0, divergence.view(), xc.potential.view());
+  }
+  return xc;
+}
+
+/// What the core charge feels.
+ReciprocalField mean_potential(const Grid& grid, const XcFields& xc) {
+  return spin_average(grid.executor(), grid.to_reciprocal(xc.potential.view()).view());
+}
+
+/// ∫ Σ_σ h_σ ⊗ ∇ρ_σ
+Mat3 gradient_flux(const Grid& grid, const XcFields& xc) {
+  const auto h = xc.h.view();
+  const auto gradient = xc.gradient.view();
+  return grid.dv() * sum_over<Mat3>(grid.executor(), h.extent(0), [=] SWELL_KERNEL(Index i) {
+           Mat3 flux{};
+           for (Index x = 0; x < h.extent(1); x += 3) {
+             flux += outer({h(i, x), h(i, x + 1), h(i, x + 2)},
+                           {gradient(i, x), gradient(i, x + 1), gradient(i, x + 2)});
+           }
+           return flux;
+         });
+}
+
+}  // namespace
+
+ExchangeCorrelation::ExchangeCorrelation(const Basis& basis, const Ions& ions,
+                                         Functional functional)
+    : DensityTerm{basis}, functional_{std::move(functional)} {
+  for (int s = 0; s < ions.n_species() && !cores_; ++s) {
+    if (ions.pseudo(s).core_density.empty()) continue;
+    cores_.emplace(basis, ions, form_factors(basis, ions, core_density_table));
+  }
+  core_density_ =
+      cores_ ? cores_->field() : ReciprocalField::zeros(basis.executor(), {basis.dense().n_g(), 1});
+}
+
+double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) const {
+  const XcFields xc = evaluate(basis().dense(), functional_, rho, core_density_);
+  linalg::axpy(basis().executor(), 1.0, xc.potential.view(), total.local.view());
+  return xc.energy;
+}
+
+/// The core charges move in the potential.
+void ExchangeCorrelation::add_forces(const State& state, Forces& forces) const {
+  if (!cores_) return;
+  const Grid& grid = basis().dense();
+  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_);
+  forces += cores_->forces(mean_potential(grid, xc).view()[0]);
+}
+
+/// ∂E/∂ε = (E − ∫ v ρ) 1 − ∫ h ⊗ ∇ρ, and the change in the form factors of the cores.
+Mat3 ExchangeCorrelation::strain_derivative(const State& state) const {
+  const Grid& grid = basis().dense();
+  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_);
+  double dilation = xc.energy;
+  for (int spin = 0; spin < basis().n_spins(); ++spin) {
+    dilation -= grid.integrate_product(xc.potential.view()[spin], xc.rho.view()[spin]);
+  }
+  Mat3 derivative = dilation * identity3();
+  if (functional_.uses_gradient()) derivative -= gradient_flux(grid, xc);
+  if (cores_) derivative += cores_->strain_derivative(mean_potential(grid, xc).view()[0]);
+  return derivative;
+}
+
+}  // namespace swell

@@ -1,0 +1,51 @@
+#include "hamiltonian/kohn_sham.hpp"
+
+#include "core/timer.hpp"
+#include "hamiltonian/ewald.hpp"
+#include "hamiltonian/exchange_correlation.hpp"
+#include "hamiltonian/hartree.hpp"
+#include "hamiltonian/kinetic.hpp"
+#include "hamiltonian/local_pseudopotential.hpp"
+#include "hamiltonian/nonlocal_pseudopotential.hpp"
+#include "hamiltonian/paw_one_center.hpp"
+
+namespace swell {
+
+KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
+                   const std::vector<Species>& species, const Symmetry& symmetry,
+                   const Functional& functional)
+    : basis_{basis},
+      ions_{basis, atoms, species},
+      projectors_{basis, ions_},
+      augmentation_{basis, ions_, projectors_},
+      symmetrizer_{basis.dense(), symmetry} {
+  if (projectors_.has_overlap()) site_symmetrizer_.emplace(basis, projectors_, symmetry);
+  terms_.push_back(std::make_unique<Kinetic>(basis));
+  terms_.push_back(std::make_unique<NonlocalPseudopotential>(basis, projectors_, augmentation_));
+  add(std::make_unique<LocalPseudopotential>(basis, ions_));
+  add(std::make_unique<Hartree>(basis));
+  add(std::make_unique<ExchangeCorrelation>(basis, ions_, functional));
+  add(std::make_unique<Ewald>(basis, ions_));
+  auto paw = std::make_unique<PawOneCenter>(basis, ions_, augmentation_.multipoles(), functional);
+  if (paw->has_atoms()) add(std::move(paw));
+}
+
+void KohnSham::add(std::unique_ptr<DensityTerm> term) {
+  density_terms_.push_back(term.get());
+  terms_.push_back(std::move(term));
+}
+
+Density KohnSham::density(ConstOrbitalView psi, MatrixView<const double> weights) const {
+  const Timer timer{basis_.executor(), "density"};
+  Density rho{.field = orbital_density(basis_, psi, weights)};
+  if (site_symmetrizer_) {
+    const Timer augmentation_timer{basis_.executor(), "augmentation"};
+    rho.occupancies = site_symmetrizer_->symmetrized(projectors_.occupancies(psi, weights));
+    augmentation_.add_density(rho.occupancies, rho.field.view());
+  }
+  symmetrizer_.symmetrize(rho.field.view());
+  to_total_and_magnetization(rho.field);
+  return rho;
+}
+
+}  // namespace swell

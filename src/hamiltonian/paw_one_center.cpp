@@ -1,0 +1,180 @@
+#include "hamiltonian/paw_one_center.hpp"
+
+#include "core/parallel.hpp"
+#include "core/timer.hpp"
+#include "hamiltonian/augmentation_charges.hpp"
+#include "linalg/gemm.hpp"
+#include "linalg/vector_ops.hpp"
+#include "xc/evaluate.hpp"
+
+namespace swell {
+namespace {
+
+using linalg::Op;
+
+/// The exchange-correlation energy of one side of some atoms' spheres. Its derivative runs back
+/// through the same linear steps, so that D_ij is exactly the gradient of the energy as summed.
+/// Coefficients are (function, atom, spin).
+struct SphereXc {
+  const Executor& exec;
+  const Functional& functional;
+  const PawTables& tables;
+  VectorView<const AtomicShapes::Function> functions;
+  Side side;
+
+  int n_components() const { return functional.uses_gradient() ? n_field_components : 1; }
+
+  /// n(r, lm, atom, factor, spin), core included.
+  Array<double, 5> radial_densities(BatchView<const double> c) const {
+    const auto radial = tables.radial.view()[side];
+    const auto core = tables.core.view()[side];
+    const auto function = functions;
+    const Index n_atoms = c.extent(1);
+    const Index n_spins = c.extent(2);
+    Array<double, 5> result{
+        exec, {core.extent(0), tables.angular.extent(0), n_atoms, n_radial_factors, n_spins}};
+    const auto n = result.view();
+    parallel_for(exec, n.extent(0), n.extent(1) * n_radial_factors, n_atoms * n_spins,
+                 [=] SWELL_KERNEL(Index r, Index lm_and_factor, Index column) {
+                   const Index lm = lm_and_factor / n_radial_factors,
+                               factor = lm_and_factor % n_radial_factors;
+                   const Index atom = column % n_atoms, spin = column / n_atoms;
+                   double sum = lm == 0 ? core(r, factor) / static_cast<double>(n_spins) : 0;
+                   for (Index f = 0; f < function.size(); ++f) {
+                     if (function[f].lm == lm)
+                       sum += c(f, atom, spin) * radial(r, factor, function[f].radial);
+                   }
+                   n(r, lm, atom, factor, spin) = sum;
+                 });
+    return result;
+  }
+
+  /// Turns fields(r, direction, atom, component, spin) into the derivatives of ±E_xc with respect
+  /// to them, and returns that energy.
+  double evaluate(Array<double, 5>& fields) const {
+    const Index n_points = fields.view().stride(3);
+    const auto in = fields.view().reshaped(n_points, n_components(), fields.extent(4));
+    Array<double, 3> derivatives{exec, in.extents()};
+    const auto out = derivatives.view();
+    Array<double> energy_density{exec, {n_points}};
+    const auto e = energy_density.view();
+    const auto values = [](BatchView<double> all) {
+      return MatrixView<double>{
+          all.data(), {all.extent(0), all.extent(2)}, {1, all.stride(2)}, all.memory()};
+    };
+    const auto gradients = [&](BatchView<double> all) {
+      return functional.uses_gradient() ? all.slice(1, 1, 3) : BatchView<double>{};
+    };
+    evaluate_xc(exec, functional, values(in), gradients(in), e, values(out), gradients(out));
+
+    const auto weights = tables.weights.view().flat();
+    const double sign = side == all_electron ? 1 : -1;
+    return sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) {
+      const double weight = sign * weights[i % weights.size()];
+      for (Index spin = 0; spin < in.extent(2); ++spin) {
+        for (Index x = 0; x < in.extent(1); ++x) in(i, x, spin) = weight * out(i, x, spin);
+      }
+      return weight * e[i];
+    });
+  }
+
+  /// The adjoint of radial_densities.
+  void add_radial_integrals(View<const double, 5> v, BatchView<double> derivatives) const {
+    const auto radial = tables.radial.view()[side];
+    const auto function = functions;
+    for_each_team(exec, {.teams = derivatives.size(), .threads = 128}, [=] SWELL_KERNEL(Team team) {
+      const Index f = team.index() % function.size(), column = team.index() / function.size();
+      const Index atom = column % derivatives.extent(1), spin = column / derivatives.extent(1);
+      if (function[f].lm >= v.extent(1)) return;
+      const double integral = team.sum<double>(v.extent(0), [&](Index r) {
+        double sum = 0;
+        for (int factor = 0; factor < n_radial_factors; ++factor) {
+          sum += v(r, function[f].lm, atom, factor, spin) * radial(r, factor, function[f].radial);
+        }
+        return sum;
+      });
+      if (team.is_leader()) derivatives(f, atom, spin) += integral;
+    });
+  }
+
+  /// Adds ∂E/∂c, and returns E.
+  double add_derivatives(BatchView<const double> c, BatchView<double> derivatives) const {
+    Array<double, 5> radial = radial_densities(c);
+    Array<double, 5> fields{
+        exec,
+        {radial.extent(0), tables.angular.extent(1), c.extent(1), n_components(), c.extent(2)}};
+    const auto for_each_component = [&](auto transform) {
+      for (Index spin = 0; spin < c.extent(2); ++spin) {
+        for (int x = 0; x < n_components(); ++x) {
+          transform(radial.view()[spin][radial_factor_of(x)], tables.angular.view().slice(2, x, 1),
+                    fields.view()[spin][x]);
+        }
+      }
+    };
+    for_each_component([&](auto n, auto Y, auto field) {
+      linalg::gemm(exec, Op::none, Op::none, 1, n, Y, 0, field);
+    });
+    const double energy = evaluate(fields);
+    exec.zero(radial.data(), radial.bytes());
+    for_each_component([&](auto v, auto Y, auto field) {
+      linalg::gemm(exec, Op::none, Op::adjoint, 1, field, Y, 1, v);
+    });
+    add_radial_integrals(radial.view(), derivatives);
+    return energy;
+  }
+};
+
+/// Sets ∂E/∂c = K Σ_σ c_σ for each spin, and returns E.
+double hartree(const Executor& exec, const PawTables& tables, BatchView<const double> c,
+               BatchView<double> derivatives) {
+  for (Index spin = 0; spin < c.extent(2); ++spin) {
+    linalg::gemm(exec, Op::none, Op::none, 1, tables.hartree.view().as_rank<3>(),
+                 c.slice(2, spin, 1), spin > 0 ? 1 : 0, derivatives);
+  }
+  return linalg::dot(exec, c.flat(), derivatives.flat()) / 2;
+}
+
+}  // namespace
+
+PawOneCenter::PawOneCenter(const Basis& basis, const Ions& ions,
+                           const std::vector<Multipoles>& multipoles, Functional functional)
+    : DensityTerm{basis}, functional_{std::move(functional)} {
+  for (const Multipoles& of_species : multipoles) {
+    const Pseudopotential& pseudo = ions.pseudo(of_species.species());
+    if (!pseudo.paw) continue;
+    species_.push_back({&of_species, tabulate_paw(basis.executor(), pseudo, *pseudo.paw, of_species,
+                                                  functional_.uses_gradient())});
+  }
+}
+
+double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
+  const Executor& exec = basis().executor();
+  const Timer timer{exec, "one-centre terms"};
+  const Index n_spins = basis().n_spins();
+  double energy = 0;
+  for (const auto& [multipoles, tables] : species_) {
+    const auto coefficients = multipoles->coefficients(rho.occupancies);
+    Array<double, 2> derivatives{exec, coefficients.extents()};
+    const Index n_atoms = coefficients.extent(1) / n_spins;
+    const auto c = coefficients.view().reshaped(multipoles->size(), n_atoms, n_spins);
+    const auto dc = derivatives.view().reshaped(multipoles->size(), n_atoms, n_spins);
+    energy += hartree(exec, tables, c, dc);
+
+    const auto bytes_per_atom =
+        static_cast<Index>(tables.weights.bytes()) * (2 * n_field_components + 2) * n_spins;
+    const Index chunk =
+        ceil_div(static_cast<Index>(augmentation_workspace_bytes(exec.memory())), bytes_per_atom);
+    for (Index first = 0; first < n_atoms; first += chunk) {
+      const Index count = std::min(chunk, n_atoms - first);
+      for (const Side side : {all_electron, pseudized}) {
+        const SphereXc xc{exec, functional_, tables, multipoles->shapes().functions_on_device(),
+                          side};
+        energy += xc.add_derivatives(c.slice(1, first, count), dc.slice(1, first, count));
+      }
+    }
+    multipoles->add_couplings(derivatives.view(), total.couplings);
+  }
+  return energy;
+}
+
+}  // namespace swell

@@ -1,0 +1,141 @@
+#include "hamiltonian/projectors.hpp"
+
+#include "basis/radial_table.hpp"
+#include "core/parallel.hpp"
+
+namespace swell {
+namespace {
+
+std::vector<AtomicShapes> projector_shapes(const Basis& basis, const Ions& ions) {
+  std::vector<AtomicShapes> shapes;
+  for (int s = 0; s < ions.n_species(); ++s) {
+    std::vector<int> l;
+    for (const auto& projector : ions.pseudo(s).projectors) l.push_back(projector.l);
+    shapes.emplace_back(basis.executor(), l,
+                        projector_tables(ions.pseudo(s), table_length(basis.waves().reach())));
+  }
+  return shapes;
+}
+
+SiteMatrices for_each_spin(const Basis& basis, const std::vector<double>& elements) {
+  std::vector<double> repeated;
+  for (int spin = 0; spin < basis.n_spins(); ++spin) {
+    repeated.insert(repeated.end(), elements.begin(), elements.end());
+  }
+  return to_device<2>(basis.executor(), repeated, {std::ssize(elements), basis.n_spins()});
+}
+
+/// Sets of_block(element, block) = Σ_n weight_n Re[p*_in p_jn] for the elements of a chunk.
+template <class T>
+void sum_over_bands(const Executor& exec, VectorView<const Projectors::Element> elements,
+                    Index first, BatchView<const T> p, MatrixView<const double> weights,
+                    MatrixView<double> of_block) {
+  parallel_for(exec, of_block.extents(), [=] SWELL_KERNEL(Index e, Index block) {
+    const Index i = elements[e].i - first;
+    const Index j = elements[e].j - first;
+    if (i < 0 || i >= p.extent(0)) return;
+    double sum = 0;
+    for (Index n = 0; n < p.extent(1); ++n) {
+      sum += weights(n, block) * real(conj(p(i, n, block)) * p(j, n, block));
+    }
+    of_block(e, block) = sum;
+  });
+}
+
+}  // namespace
+
+Projectors::Projectors(const Basis& basis, const Ions& ions)
+    : basis_{basis},
+      ions_{ions},
+      functions_{basis, ions, projector_shapes(basis, ions)},
+      sites_(ions.size()) {
+  std::vector<Projector> projectors;
+  std::vector<Element> elements;
+  std::vector<double> couplings;
+  std::vector<double> charges;
+  bool any_augmented = false;
+  for (int s = 0; s < ions.n_species(); ++s) {
+    const Pseudopotential& pseudo = ions.pseudo(s);
+    const auto& functions = functions_.shapes(s).functions();
+    const int size = static_cast<int>(functions.size());
+    for (const int atom : ions.members(s)) {
+      const int first = static_cast<int>(projectors.size());
+      sites_[atom] = {first, size, static_cast<int>(elements.size())};
+      for (const auto& function : functions) projectors.push_back({atom, function.l, function.lm});
+      for (int e = 0; e < size * size; ++e) {
+        const auto& a = functions[e % size];
+        const auto& b = functions[e / size];
+        const int pair = a.radial + pseudo.n_projectors() * b.radial;
+        elements.push_back({first + e % size, first + e / size});
+        couplings.push_back(a.lm == b.lm ? pseudo.coupling[pair] : 0);
+        charges.push_back(a.lm == b.lm && pseudo.augmentation ? pseudo.augmentation->overlap[pair]
+                                                              : 0);
+      }
+      any_augmented |= pseudo.augmentation.has_value();
+    }
+  }
+  device_sites_ = to_device(basis.executor(), sites_);
+  projectors_ = to_device(basis.executor(), projectors);
+  elements_ = to_device(basis.executor(), elements);
+  bare_couplings_ = for_each_spin(basis, couplings);
+  if (any_augmented) overlap_charges_ = for_each_spin(basis, charges);
+}
+
+template <class T>
+Array<T, 3> Projectors::couple(MatrixView<const double> matrices, Batch batch,
+                               const AtomicFunctions::Chunk& chunk,
+                               BatchView<const T> projections) const {
+  Array<T, 3> result{basis_.executor(), projections.extents()};
+  const auto out = result.view();
+  const auto spin = basis_.waves().view(batch).spin;
+  const Layout all = layout();
+  const Index first = chunk.first;
+  parallel_for(basis_.executor(), out.extents(),
+               [=] SWELL_KERNEL(Index p, Index band, Index block) {
+                 const Site site = all.sites[all.projectors[first + p].atom];
+                 const Index i = first + p - site.first;
+                 T sum{0};
+                 for (Index j = 0; j < site.size; ++j) {
+                   sum += matrices(site.first_element + i + site.size * j, spin[block]) *
+                          projections(p - i + j, band, block);
+                 }
+                 out(p, band, block) = sum;
+               });
+  return result;
+}
+
+template Array<double, 3> Projectors::couple(MatrixView<const double>, Batch,
+                                             const AtomicFunctions::Chunk&,
+                                             BatchView<const double>) const;
+template Array<Complex<double>, 3> Projectors::couple(MatrixView<const double>, Batch,
+                                                      const AtomicFunctions::Chunk&,
+                                                      BatchView<const Complex<double>>) const;
+
+SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const double> weights) const {
+  const Executor& exec = basis_.executor();
+  Array<double, 2> of_blocks{exec, {n_elements(), basis_.waves().n_blocks()}};
+  basis_.for_each_batch_concurrently([&](Batch batch) {
+    for (const auto& chunk : functions_.chunks(basis_.batching().atoms_per_chunk)) {
+      const Orbitals beta = functions_.evaluate(batch, chunk);
+      with_scalar_type(basis_, [&]<class T>(T) {
+        const auto projections = overlap<T>(basis_, beta.view(), part_of(psi, batch));
+        sum_over_bands<T>(exec, elements_.view(), chunk.first, projections.view(),
+                          part_of(weights, batch), part_of(of_blocks.view(), batch));
+      });
+    }
+  });
+
+  SiteMatrices result{exec, {n_elements(), basis_.n_spins()}};
+  const auto total = result.view();
+  const auto of_k =
+      of_blocks.view().reshaped(n_elements(), basis_.waves().n_kpoints(), basis_.n_spins());
+  parallel_for(exec, total.extents(), [=] SWELL_KERNEL(Index e, Index spin) {
+    double sum = 0;
+    for (Index k = 0; k < of_k.extent(1); ++k) sum += of_k(e, k, spin);
+    total(e, spin) = sum;
+  });
+  basis_.k_ranks().add_up(total);
+  return result;
+}
+
+}  // namespace swell

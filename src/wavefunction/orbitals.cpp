@@ -1,0 +1,75 @@
+#include "wavefunction/orbitals.hpp"
+
+#include <cstdint>
+
+#include "core/parallel.hpp"
+#include "core/timer.hpp"
+#include "linalg/cholesky.hpp"
+#include "linalg/scaling.hpp"
+
+namespace swell {
+namespace {
+
+/// The finaliser of SplitMix64: Steele, Lea and Flood, OOPSLA 2014.
+SWELL_INLINE std::uint64_t scramble(std::uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+/// Uniform in the square from −1 − i to 1 + i.
+SWELL_INLINE Complex<double> noise(Int3 miller, Index band, Index block) {
+  std::uint64_t bits = scramble(1 + band + (block << 24));
+  bits = scramble(bits + miller.x + (Index{miller.y} << 20) + (Index{miller.z} << 40));
+  return {static_cast<std::int32_t>(bits) * 0x1p-31,
+          static_cast<std::int32_t>(bits >> 32) * 0x1p-31};
+}
+
+}  // namespace
+
+void project_out(const Basis& basis, ConstOrbitalView x, ConstOrbitalView s_x, OrbitalView z) {
+  const Timer timer{basis.executor(), "orthogonalization"};
+  with_scalar_type(basis, [&]<class T>(T) {
+    add_combination<T>(basis, -1, x, overlap<T>(basis, s_x, z).view(), z);
+  });
+}
+
+void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi) {
+  const Executor& exec = basis.executor();
+  Array<int> status{exec, {psi.extent(2)}};
+  with_scalar_type(basis, [&]<class T>(T) {
+    Array<T, 3> factor = overlap<T>(basis, psi, s_psi);
+    linalg::cholesky<T>(exec, factor.view(), status.view());
+    linalg::solve_triangular<T>(exec, linalg::Side::right, linalg::Op::adjoint, factor.view(),
+                                psi.as<T>());
+  });
+  for (const int failed : to_host(status)) {
+    if (failed != 0) throw NumericalError{"the orbitals are linearly dependent"};
+  }
+}
+
+void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index n_guessed) {
+  const PlaneWaveView waves = basis.waves().view(batch);
+  parallel_for(basis.executor(), psi.extents(), [=] SWELL_KERNEL(Index g, Index band, Index block) {
+    Complex<double> z = noise(waves.miller(g, block), band, batch.first + block);
+    const double kinetic = waves.kinetic(g, block);
+    if (waves.real && kinetic == 0) z.im = 0;
+    psi(g, band, block) = band < n_guessed
+                              ? psi(g, band, block) * (1.0 + 0.02 * z)
+                              : waves.storage_factor(g, block) / square(1 + kinetic) * z;
+  });
+}
+
+ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,
+                                MatrixView<const double> weights) {
+  const Grid& grid = basis.smooth();
+  auto values = RealField::zeros(basis.executor(), {grid.n_points(), basis.n_spins()});
+  basis.waves().fft().add_density(basis.waves().spins(), 0, psi, weights, values.view());
+  ReciprocalField density =
+      resized(basis.executor(), grid.to_reciprocal(values.view()).view(), basis.dense().n_g());
+  linalg::scale(basis.executor(), density.view(), 1 / basis.volume());
+  basis.k_ranks().add_up(density.view());
+  return density;
+}
+
+}  // namespace swell
