@@ -1,0 +1,4 @@
+swell_sources(swell_physics
+  CPU memory_plan.cpp occupations.cpp
+  COMMON initial_guess.cpp observables.cpp scf.cpp
+  KERNELS corrections.cpp eigensolver.cpp mixer.cpp screening.cpp)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "basis/batching.hpp"
 #include "core/view.hpp"
 #include "scf/calculation.hpp"
 
@@ -20,16 +21,14 @@ struct MemoryPlan {
   double n_g_vectors = 0;
   Index n_projectors = 0;
 
-  /// Pairs of k-point and spin that are solved together.
-  Index batch_size = 1;
-  /// Batches in flight at once, each on a CPU thread of its own.
-  Index concurrent_batches = 1;
-  /// Projectors held at once. If these are not all, they are rebuilt for every use.
-  Index projector_chunk = 0;
-
+  Batching batching;
   std::vector<MemoryUse> uses;
   double total_bytes() const;
 };
+
+/// The bands that are solved for. The highest converges slowly if the next lies close above, so
+/// accurate empty bands get a few more on top, which are never occupied or reported.
+Index bands_with_buffer(const Calculation& calculation);
 
 /// The fastest plan within `available_bytes` of `memory`, or else the smallest, which exceeds them.
 /// It takes no time and allocates nothing, however large the calculation.

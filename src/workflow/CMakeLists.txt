@@ -1,0 +1,1 @@
+swell_sources(swell_physics KERNELS ground_state.cpp)

@@ -1,0 +1,118 @@
+#include "scf/eigensolver.hpp"
+
+#include <atomic>
+
+#include "core/parallel.hpp"
+#include "core/timer.hpp"
+#include "linalg/eigensolver.hpp"
+#include "linalg/vector_ops.hpp"
+#include "scf/corrections.hpp"
+
+namespace swell {
+namespace {
+
+/// Solves h c = ε s c for the lowest pairs, and sets ψ = trial·c.
+template <class T>
+void rotate(const Basis& basis, BatchView<T> h, BatchView<T> s, ConstOrbitalView trial,
+            OrbitalView psi, MatrixView<double> eigenvalues) {
+  const Executor& exec = basis.executor();
+  Array<T, 3> c{exec, {h.extent(0), psi.extent(1), h.extent(2)}};
+  Array<int> status{exec, {h.extent(2)}};
+  {
+    const Timer timer{exec, "dense eigenproblems"};
+    linalg::lowest_eigenpairs<T>(exec, h, s, eigenvalues, c.view(), status.view());
+  }
+  for (const int failed : to_host(status)) {
+    if (failed != 0) throw NumericalError{"the eigensolver broke down"};
+  }
+  combine<T>(basis, trial, c.view(), psi);
+}
+
+template <class T>
+BandValues diagonal(const Executor& exec, BatchView<const T> matrices) {
+  BandValues result{exec, {matrices.extent(0), matrices.extent(2)}};
+  const auto values = result.view();
+  parallel_for(exec, values.extents(), [=] SWELL_KERNEL(Index n, Index block) {
+    values(n, block) = real(matrices(n, n, block));
+  });
+  return result;
+}
+
+/// With XᴴSD = 0 and XᴴHD = RᴴD, the corrected bands X + D have the matrices
+///   s = 1 + M,   h = L + the Hermitian part of (A + M diag λ),
+/// where L = XᴴHX, M = DᴴSD and A = Dᴴ(R + U). This turns L into h and M into s.
+template <class T>
+void assemble(const Executor& exec, BatchView<const T> A, MatrixView<const double> levels,
+              BatchView<T> L, BatchView<T> M) {
+  parallel_for(exec, L.extents(), [=] SWELL_KERNEL(Index i, Index j, Index block) {
+    const double mean_level = (levels(i, block) + levels(j, block)) / 2;
+    L(i, j, block) += 0.5 * (A(i, j, block) + conj(A(j, i, block))) + mean_level * M(i, j, block);
+    if (i == j) M(i, j, block) += T{1};
+  });
+}
+
+template <class T>
+Index improve_batch(const BatchHamiltonian& H, OrbitalView x, MatrixView<double> eigenvalues,
+                    MatrixView<const double> tolerances, MatrixView<double> gains) {
+  const Basis& basis = H.basis();
+  const Executor& exec = basis.executor();
+  Orbitals r{exec, x.extents()};
+  Orbitals overlap_times_x{exec, H.has_overlap() ? x.extents() : Extents<3>{}};
+  const OrbitalView s_x = H.has_overlap() ? overlap_times_x.view() : x;
+  H.apply(x, r.view(), s_x);
+  auto L = overlap<T>(basis, x, r.view());
+  add_combination<T>(basis, -1, s_x, L.view(), r.view());
+  const BandValues levels = diagonal<T>(exec, L.view());
+
+  auto [d, s_d, u, applications] =
+      find_corrections(H, x, s_x, r.view(), levels.view(), tolerances, gains);
+
+  const Timer timer{exec, "Rayleigh-Ritz"};
+  linalg::axpy(exec, 1.0, r.view(), u.view());
+  const auto A = overlap<T>(basis, d.view(), u.view());
+  auto M = overlap<T>(basis, d.view(), (H.has_overlap() ? s_d : d).view());
+  assemble<T>(exec, A.view(), levels.view(), L.view(), M.view());
+  linalg::axpy(exec, 1.0, x, d.view());
+  rotate<T>(basis, L.view(), M.view(), d.view(), x, eigenvalues);
+  return applications + levels.size();
+}
+
+}  // namespace
+
+EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
+                              const std::vector<double>& tolerances) {
+  const Basis& basis = H.basis();
+  const Timer timer{basis.executor(), "eigensolver"};
+  const auto device_tolerances =
+      to_device<2>(basis.executor(), tolerances, bands.eigenvalues.extents());
+  BandValues gains{basis.executor(), bands.eigenvalues.extents()};
+  std::atomic<Index> applications = 0;
+  basis.for_each_batch_concurrently([&](Batch batch) {
+    applications += with_scalar_type(basis, [&]<class T>(T) {
+      return improve_batch<T>(
+          {H, batch}, part_of(bands.psi.view(), batch), part_of(bands.eigenvalues.view(), batch),
+          part_of(device_tolerances.view(), batch), part_of(gains.view(), batch));
+    });
+  });
+  return {to_host(gains), static_cast<double>(applications) / static_cast<double>(gains.size())};
+}
+
+void solve_in_span(const BatchHamiltonian& H, ConstOrbitalView trial, OrbitalView psi,
+                   MatrixView<double> eigenvalues) {
+  const Basis& basis = H.basis();
+  Orbitals h_trial{basis.executor(), trial.extents()};
+  Orbitals s_trial{basis.executor(), H.has_overlap() ? trial.extents() : Extents<3>{}};
+  H.apply(trial, h_trial.view(), s_trial.view());
+  with_scalar_type(basis, [&]<class T>(T) {
+    auto h = overlap<T>(basis, trial, h_trial.view());
+    auto s = overlap<T>(basis, trial, H.has_overlap() ? s_trial.view() : trial);
+    rotate<T>(basis, h.view(), s.view(), trial, psi, eigenvalues);
+  });
+
+  // An ill-conditioned span leaves the result short of orthonormal.
+  const OrbitalView s_psi = H.has_overlap() ? s_trial.view().slice(1, 0, psi.extent(1)) : psi;
+  H.apply_overlap(psi, s_psi);
+  orthonormalize(basis, psi, s_psi);
+}
+
+}  // namespace swell

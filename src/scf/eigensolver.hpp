@@ -1,0 +1,32 @@
+// The lowest eigenpairs of Hψ = εSψ, approached one pass at a time.
+#pragma once
+
+#include <vector>
+
+#include "hamiltonian/hamiltonian.hpp"
+
+namespace swell {
+
+struct Bands {
+  /// S-orthonormal.
+  Orbitals psi;
+  BandValues eigenvalues;
+};
+
+struct EigensolverPass {
+  /// How far each band's energy fell, as [block][band]; an estimate of its error beforehand.
+  std::vector<double> gains;
+  /// Of H, per band.
+  double applications = 0;
+};
+
+/// Corrects every band by a few conjugate-gradient steps, then solves one n × n eigenproblem in
+/// the span of the corrected bands. `tolerances`, as [block][band], are gains not worth a step.
+EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
+                              const std::vector<double>& tolerances);
+
+/// Rayleigh-Ritz: writes the lowest eigenpairs within the span of independent trial functions.
+void solve_in_span(const BatchHamiltonian& H, ConstOrbitalView trial, OrbitalView psi,
+                   MatrixView<double> eigenvalues);
+
+}  // namespace swell

@@ -1,0 +1,104 @@
+#include "scf/initial_guess.hpp"
+
+#include <algorithm>
+
+#include "basis/radial_table.hpp"
+#include "core/timer.hpp"
+#include "linalg/scaling.hpp"
+#include "pseudo/form_factors.hpp"
+
+namespace swell {
+namespace {
+
+/// m/ρ of each species. A fixed moment that no species asks for is spread evenly.
+std::vector<double> polarizations(const Ions& ions, const Electrons& electrons) {
+  std::vector<double> zeta(ions.n_species());
+  for (int s = 0; s < ions.n_species(); ++s) zeta[s] = ions.species(s).starting_polarization;
+  if (electrons.magnetization &&
+      std::all_of(zeta.begin(), zeta.end(), [](double z) { return z == 0; })) {
+    zeta.assign(zeta.size(), *electrons.magnetization / electrons.count);
+  }
+  return zeta;
+}
+
+/// Each PAW shell's electrons, shared equally among its m. H does not depend on the others.
+SiteMatrices atomic_occupancies(const KohnSham& problem, const std::vector<double>& zeta) {
+  const Projectors& projectors = problem.projectors();
+  const Index n_spins = problem.basis().n_spins();
+  std::vector<double> elements(projectors.n_elements() * n_spins);
+  const auto all = host_view(elements).reshaped(projectors.n_elements(), n_spins);
+  for (int s = 0; s < problem.ions().n_species(); ++s) {
+    const auto& paw = problem.ions().pseudo(s).paw;
+    if (!paw) continue;
+    const auto& functions = projectors.functions().shapes(s).functions();
+    const auto rho = projectors.of_species(s, all);
+    for (Index spin = 0; spin < n_spins; ++spin) {
+      const double share = n_spins == 1 ? 1 : (1 + (spin == 0 ? zeta[s] : -zeta[s])) / 2;
+      for (Index atom = 0; atom < rho.extent(1); ++atom) {
+        for (Index i = 0; i < std::ssize(functions); ++i) {
+          rho(i * (std::ssize(functions) + 1), atom, spin) =
+              share * paw->occupations[functions[i].radial] / (2 * functions[i].l + 1);
+        }
+      }
+    }
+  }
+  return to_device<2>(problem.basis().executor(), elements, all.extents());
+}
+
+AtomicFunctions atomic_orbitals(const Basis& basis, const Ions& ions) {
+  std::vector<AtomicShapes> shapes;
+  for (int s = 0; s < ions.n_species(); ++s) {
+    std::vector<int> l;
+    for (const AtomicOrbital& orbital : ions.pseudo(s).orbitals) l.push_back(orbital.l);
+    shapes.emplace_back(basis.executor(), l,
+                        orbital_tables(ions.pseudo(s), table_length(basis.waves().reach())));
+  }
+  return {basis, ions, std::move(shapes)};
+}
+
+}  // namespace
+
+Superposition atomic_densities(const KohnSham& problem) {
+  return {problem.basis(), problem.ions(),
+          form_factors(problem.basis(), problem.ions(), atomic_density_table)};
+}
+
+Density initial_density(const KohnSham& problem, const Electrons& electrons) {
+  const Basis& basis = problem.basis();
+  const Executor& exec = basis.executor();
+  const Superposition atoms = atomic_densities(problem);
+  const std::vector<double> zeta = polarizations(problem.ions(), electrons);
+  Density rho{.field{exec, {basis.dense().n_g(), basis.n_spins()}}};
+  for (int component = 0; component < basis.n_spins(); ++component) {
+    const ReciprocalField sum = component == 0 ? atoms.field() : atoms.field(zeta);
+    exec.copy(rho.field.view()[component].data(), sum.data(), sum.bytes());
+  }
+  linalg::scale(exec, rho.field.view(), electrons.count / basis.dense().integrate(rho.total()));
+  if (problem.projectors().has_overlap()) rho.occupancies = atomic_occupancies(problem, zeta);
+  return rho;
+}
+
+Bands initial_bands(const Hamiltonian& H, Index n_bands) {
+  const Basis& basis = H.basis();
+  const Executor& exec = basis.executor();
+  const Timer timer{exec, "starting orbitals"};
+  const PlaneWaves& waves = basis.waves();
+  const AtomicFunctions orbitals = atomic_orbitals(basis, H.problem().ions());
+  // In a tiny basis the atomic orbitals cannot be told apart.
+  const Index n_atomic = 2 * orbitals.size() <= waves.smallest_dimension() ? orbitals.size() : 0;
+
+  Bands bands{.psi{exec, {waves.length(), n_bands, waves.n_blocks()}},
+              .eigenvalues{exec, {n_bands, waves.n_blocks()}}};
+  basis.for_each_batch_concurrently([&](Batch batch) {
+    Orbitals trial{exec, {waves.length(), std::max(n_atomic, n_bands), batch.size}};
+    if (n_atomic > 0)
+      orbitals.evaluate(batch, orbitals.chunks(H.problem().ions().size())[0], trial.view());
+    // The noise keeps the orbitals independent, and lets in states of a symmetry that they lack.
+    randomize(basis, batch, trial.view(), n_atomic);
+    solve_in_span({H, batch}, trial.view(), part_of(bands.psi.view(), batch),
+                  part_of(bands.eigenvalues.view(), batch));
+  });
+  return bands;
+}
+
+}  // namespace swell

@@ -1,0 +1,19 @@
+// Where the SCF starts: free atoms.
+#pragma once
+
+#include "hamiltonian/superposition.hpp"
+#include "scf/calculation.hpp"
+#include "scf/eigensolver.hpp"
+
+namespace swell {
+
+/// The free atoms' valence densities.
+Superposition atomic_densities(const KohnSham& problem);
+
+/// Their sum, polarised as the species ask and scaled to the number of electrons.
+Density initial_density(const KohnSham& problem, const Electrons& electrons);
+
+/// The lowest eigenpairs of H among the atomic orbitals, with random functions to make up any lack.
+Bands initial_bands(const Hamiltonian& H, Index n_bands);
+
+}  // namespace swell

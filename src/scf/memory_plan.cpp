@@ -1,0 +1,149 @@
+#include "scf/memory_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hamiltonian/augmentation_charges.hpp"
+#include "linalg/sphere_fft.hpp"
+#include "scf/mixer.hpp"
+
+namespace swell {
+namespace {
+
+constexpr double complex_bytes = sizeof(Complex<double>);
+
+/// The number of G-vectors with ½G² ≤ cutoff.
+double sphere_size(const Lattice& lattice, double cutoff) {
+  return lattice.volume() * std::pow(2 * cutoff, 1.5) / (6 * pi * pi);
+}
+
+template <class Functions>
+double with_all_m(const Functions& radial_functions) {
+  double count = 0;
+  for (const auto& function : radial_functions) count += 2 * function.l + 1;
+  return count;
+}
+
+/// The sizes that the memory depends on.
+struct Sizes {
+  double n_plane_waves = 0;
+  double n_g = 0;
+  double n_bands = 0;
+  Index n_blocks = 0;
+  double n_projectors = 0;
+  double most_projectors = 0;
+  double n_site_elements = 0;
+  double n_atomic_orbitals = 0;
+  bool augmented = false;
+};
+
+Sizes sizes_of(const Calculation& calculation) {
+  const Discretization& basis = calculation.discretization;
+  const Lattice& lattice = calculation.crystal.lattice;
+  Sizes sizes{
+      .n_plane_waves = sphere_size(lattice, basis.wave_cutoff) / (basis.real_orbitals ? 2 : 1),
+      .n_g = sphere_size(lattice, basis.density_cutoff),
+      .n_bands = static_cast<double>(bands_with_buffer(calculation)),
+      .n_blocks = std::ssize(basis.kpoints) * basis.n_spins};
+  for (const Atom& atom : calculation.crystal.atoms) {
+    const Pseudopotential& pseudo = calculation.species[atom.species].pseudo;
+    const double n_projectors = with_all_m(pseudo.projectors);
+    sizes.n_projectors += n_projectors;
+    sizes.most_projectors = std::max(sizes.most_projectors, n_projectors);
+    sizes.n_site_elements += square(n_projectors);
+    sizes.n_atomic_orbitals += with_all_m(pseudo.orbitals);
+    sizes.augmented |= pseudo.augmentation.has_value();
+  }
+  return sizes;
+}
+
+std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& sizes, Memory memory,
+                                const Batching& batching) {
+  const Discretization& basis = calculation.discretization;
+  // A sphere can hold somewhat more than its volume says.
+  const double vector =
+      complex_bytes * (sizes.n_plane_waves + 2 * std::pow(sizes.n_plane_waves, 0.5) + 8);
+  const double scalar = basis.real_orbitals ? sizeof(double) : complex_bytes;
+  const auto n_blocks = static_cast<double>(sizes.n_blocks);
+  const auto in_flight = static_cast<double>(batching.batch_size * batching.concurrent_batches);
+  const auto n_species = static_cast<double>(calculation.species.size());
+
+  // The corrections take six blocks of bands and the start two of trial functions; S adds half.
+  const double n_trial = std::max(sizes.n_bands, sizes.n_atomic_orbitals);
+  const double solver =
+      vector * std::max(6 * sizes.n_bands, 2 * n_trial) * (sizes.augmented ? 1.5 : 1) +
+      10 * scalar * square(n_trial);
+  const double held = std::min(
+      sizes.n_projectors, sizes.most_projectors * static_cast<double>(batching.atoms_per_chunk));
+  const double projectors = vector * (held + sizes.most_projectors) + 3 * scalar * held * n_trial;
+
+  const double real_field = 8.0 * basis.grid.x * basis.grid.y * basis.grid.z;
+  const double reciprocal_field = complex_bytes * sizes.n_g / 2 * 1.05;
+  const double grids =
+      real_field * (6 + 18 * basis.n_spins) +
+      reciprocal_field * (6 + 3 * n_species * 2 + (2 * Mixer::depth + 12) * basis.n_spins) +
+      8 * sizes.n_site_elements * (n_blocks + (2 * Mixer::depth + 8) * basis.n_spins);
+  const double workspace = linalg::sphere_fft_workspace_bytes(memory, basis.smooth_grid) *
+                               static_cast<double>(batching.concurrent_batches) +
+                           (sizes.augmented ? 2 * augmentation_workspace_bytes(memory) : 0);
+  return {{"orbitals", vector * (sizes.n_bands + 4) * n_blocks},
+          {"eigensolver", solver * in_flight},
+          {"projectors", projectors * in_flight},
+          {"densities and potentials", grids},
+          {"workspace", workspace}};
+}
+
+/// A GPU wants all blocks at once. CPU threads do best with one block each, in their own cache,
+/// provided that the blocks share out evenly.
+Batching fastest_batching(const Calculation& calculation, Index n_blocks, Memory memory) {
+  Batching batching{.atoms_per_chunk = std::ssize(calculation.crystal.atoms)};
+  const Index threads = cpu_threads();
+  if (memory == Memory::gpu) {
+    batching.batch_size = n_blocks;
+  } else if (5 * n_blocks >= 4 * round_up(n_blocks, threads)) {
+    batching.concurrent_batches = threads;
+  }
+  return batching;
+}
+
+}  // namespace
+
+Index bands_with_buffer(const Calculation& calculation) {
+  const int n_bands = calculation.electrons.n_bands;
+  const double n_full =
+      (calculation.electrons.count - std::abs(calculation.electrons.magnetization.value_or(0))) / 2;
+  const bool has_empty_bands = n_bands > n_full + 0.5;
+  return calculation.scf.accurate_empty_bands && has_empty_bands ? n_bands + 2 + n_bands / 16
+                                                                 : n_bands;
+}
+
+double MemoryPlan::total_bytes() const {
+  double total = 0;
+  for (const MemoryUse& use : uses) total += use.bytes;
+  return total;
+}
+
+MemoryPlan plan_memory(const Calculation& calculation, Memory memory, double available_bytes) {
+  const Sizes sizes = sizes_of(calculation);
+  MemoryPlan plan{.n_plane_waves = sizes.n_plane_waves,
+                  .n_g_vectors = sizes.n_g,
+                  .n_projectors = static_cast<Index>(sizes.n_projectors),
+                  .batching = fastest_batching(calculation, sizes.n_blocks, memory)};
+  Batching& batching = plan.batching;
+  while (true) {
+    plan.uses = estimate(calculation, sizes, memory, batching);
+    // The rest is for the libraries and for gaps in the pool.
+    if (plan.total_bytes() < 0.9 * available_bytes) return plan;
+    if (batching.concurrent_batches > 1) {
+      batching.concurrent_batches = 1;
+    } else if (batching.batch_size > 1) {
+      batching.batch_size = batching.batch_size * 3 / 4;
+    } else if (batching.atoms_per_chunk > 1) {
+      batching.atoms_per_chunk /= 2;
+    } else {
+      return plan;
+    }
+  }
+}
+
+}  // namespace swell

@@ -1,0 +1,128 @@
+#include "scf/mixer.hpp"
+
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "core/timer.hpp"
+#include "linalg/inverse.hpp"
+#include "linalg/scaling.hpp"
+#include "linalg/vector_ops.hpp"
+#include "scf/tune.hpp"
+
+namespace swell {
+namespace {
+
+Index length_of(const Density& rho) { return 2 * rho.field.size() + rho.occupancies.size(); }
+
+void pack(const Executor& exec, const Density& rho, VectorView<double> packed) {
+  exec.copy(packed.data(), rho.field.data(), rho.field.bytes());
+  exec.copy(packed.data() + 2 * rho.field.size(), rho.occupancies.data(), rho.occupancies.bytes());
+}
+
+Density unpack(const Executor& exec, VectorView<const double> packed, const Density& like) {
+  Density rho{.field{exec, like.field.extents()}, .occupancies{exec, like.occupancies.extents()}};
+  exec.copy(rho.field.data(), packed.data(), rho.field.bytes());
+  exec.copy(rho.occupancies.data(), packed.data() + 2 * rho.field.size(), rho.occupancies.bytes());
+  return rho;
+}
+
+/// The occupancies need no weight of their own: their charge is part of the field.
+Array<double> error_metric(const Basis& basis, const Density& like) {
+  auto result = Array<double>::zeros(basis.executor(), {length_of(like)});
+  const auto G = basis.dense().g_vectors();
+  const auto metric = result.view().reshaped(2, G.size(), basis.n_spins());
+  const double volume = basis.volume();
+  parallel_for(basis.executor(), G.size(), basis.n_spins(), [=] SWELL_KERNEL(Index g, Index c) {
+    const double kernel = c > 0 ? 1 / pi : g > 0 ? 4 * pi / G.length2(g) : 0;
+    metric(0, g, c) = metric(1, g, c) = volume / 2 * G.weight(g) * kernel;
+  });
+  return result;
+}
+
+/// G⁻¹1 / (1ᵀG⁻¹1) for the Gram matrix G, or nothing if its vectors are nearly dependent.
+std::vector<double> least_combination(const std::vector<double>& gram, Index n) {
+  const auto length = [&](Index i) { return std::sqrt(gram[i + n * i]); };
+  std::vector<double> inverse(n * n);
+  for (Index e = 0; e < n * n; ++e) inverse[e] = gram[e] / (length(e % n) * length(e / n));
+  std::vector<int> status(1);
+  static const Executor host = Executor::cpu();
+  linalg::invert(host, host_view(inverse).reshaped(n, n, 1), host_view(status));
+  std::vector<double> c(n);
+  for (Index e = 0; e < n * n; ++e) {
+    if (status[0] != 0 || !(std::abs(inverse[e]) < tune("COND", 1e8))) return {};
+    c[e % n] += inverse[e] / (length(e % n) * length(e / n));
+  }
+  const double sum = std::accumulate(c.begin(), c.end(), 0.0);
+  for (double& coefficient : c) coefficient /= sum;
+  return c;
+}
+
+}  // namespace
+
+Mixer::Mixer(const Basis& basis, const Density& like)
+    : basis_{basis},
+      metric_{error_metric(basis, like)},
+      inputs_{basis.executor(), {length_of(like), depth}},
+      residuals_{basis.executor(), {length_of(like), depth}},
+      gram_(depth * depth) {}
+
+double Mixer::estimate_error(const Density& in, const Density& out) const {
+  const auto a = in.field.view().flat().as<double>();
+  const auto b = out.field.view().flat().as<double>();
+  const auto metric = metric_.view();
+  return sum_over<double>(basis_.executor(), a.size(),
+                          [=] SWELL_KERNEL(Index i) { return metric[i] * square(b[i] - a[i]); });
+}
+
+std::vector<double> Mixer::best_combination() const {
+  std::vector<double> by_slot(std::min(n_steps_, depth));
+  const auto slot = [&](Index age) { return (n_steps_ - 1 - age) % depth; };
+  const auto error = [&](Index age) { return gram_[slot(age) * (depth + 1)]; };
+  Index n = std::min<Index>(std::ssize(by_slot), tune("DEPTH", 16));
+  while (n > 1 && error(n - 1) > tune("FORGET", 1e30) * error(0)) --n;
+  // Forget the oldest steps until the rest are independent.
+  for (; n > 1; --n) {
+    std::vector<double> gram(n * n);
+    for (Index e = 0; e < n * n; ++e) gram[e] = gram_[slot(e % n) + depth * slot(e / n)];
+    const std::vector<double> c = least_combination(gram, n);
+    if (c.empty()) continue;
+    for (Index age = 0; age < n; ++age) by_slot[slot(age)] = c[age];
+    return by_slot;
+  }
+  by_slot[slot(0)] = 1;
+  return by_slot;
+}
+
+Density Mixer::next(const Density& in, const Density& out, const Screening& screening) {
+  const Executor& exec = basis_.executor();
+  const Timer timer{exec, "mixing"};
+  const Index slot = n_steps_++ % depth;
+  const Index n_slots = std::min(n_steps_, depth);
+  const auto inputs = inputs_.view().slice(1, 0, n_slots);
+  const auto residuals = residuals_.view().slice(1, 0, n_slots);
+  pack(exec, in, inputs[slot]);
+  pack(exec, out, residuals[slot]);
+  linalg::axpy(exec, -1.0, inputs[slot], residuals[slot]);
+
+  auto weighted = Array<double, 2>::copy_of(exec, residuals.slice(1, slot, 1));
+  linalg::scale_rows(exec, weighted.view(), metric_.view());
+  Array<double, 2> products{exec, {n_slots, 1}};
+  linalg::multi_dot(exec, residuals, weighted.view(), products.view());
+  Index other = 0;
+  for (const double product : to_host(products)) {
+    gram_[slot + depth * other] = gram_[other + depth * slot] = product;
+    ++other;
+  }
+
+  const auto c = to_device<2>(exec, best_combination(), {n_slots, 1});
+  auto step = Array<double, 2>::zeros(exec, weighted.extents());
+  linalg::multi_axpy(exec, c.view(), residuals, step.view());
+  screening.precondition(step.view()[0].as<Complex<double>>());
+  linalg::scale(exec, step.view(), tune("BETA", 0.8));
+  if (basis_.n_spins() == 2)
+    linalg::scale(exec, step.view().slice(0, in.field.size(), in.field.size()), tune("BETAM", 1));
+  linalg::multi_axpy(exec, c.view(), inputs, step.view());
+  return unpack(exec, step.view()[0], in);
+}
+
+}  // namespace swell

@@ -1,0 +1,41 @@
+// Anderson's acceleration of the SCF, J. ACM 12, 547 (1965).
+#pragma once
+
+#include <vector>
+
+#include "hamiltonian/term.hpp"
+#include "scf/screening.hpp"
+
+namespace swell {
+
+class Mixer {
+ public:
+  /// The steps that it remembers.
+  static constexpr Index depth = 16;
+
+  Mixer(const Basis& basis, const Density& like);
+
+  /// pw.x's estimate of the error in the energy, with Δ = output − input:
+  ///   (Ω/2) [Σ_{G≠0} 4π |Δρ|² / G² + Σ_G |Δm|² / π].
+  double estimate_error(const Density& in, const Density& out) const;
+
+  /// Finds the combination of the steps so far with the least such error, and moves on from there
+  /// along the preconditioned residual.
+  Density next(const Density& in, const Density& out, const Screening& screening);
+
+ private:
+  /// The Σ c_i = 1 that minimise the error of Σ c_i r_i, by slot.
+  std::vector<double> best_combination() const;
+
+  const Basis& basis_;
+  /// Densities are handled as vectors of real numbers, in which the error is Σ metric·Δ².
+  Array<double> metric_;
+  /// Step n lies in slot n mod depth.
+  Array<double, 2> inputs_;
+  Array<double, 2> residuals_;
+  /// ⟨r_i|metric|r_j⟩, by slot.
+  std::vector<double> gram_;
+  Index n_steps_ = 0;
+};
+
+}  // namespace swell
