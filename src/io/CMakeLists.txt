@@ -3,11 +3,8 @@ swell_sources(swell_physics
       upf_version_2.cpp upf_writer.cpp)
 swell_sources(swell_physics
   CPU device_choice.cpp hdf5_reader.cpp hdf5_writer.cpp inspect.cpp job_files.cpp json.cpp
-      output_files.cpp report_header.cpp report_results.cpp result_file.cpp)
+      output_files.cpp report_header.cpp report_results.cpp result_file.cpp run.cpp)
 set_property(SOURCE report_header.cpp TARGET_DIRECTORY swell_physics
              PROPERTY COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/workflow/ground_state.cpp)
-  swell_sources(swell_physics CPU run.cpp)
-endif()
 swell_sources(swell_physics CPU input.cpp)
 add_subdirectory(pw)

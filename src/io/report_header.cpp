@@ -114,9 +114,7 @@ std::string kpoint_list(const Job& job) {
 }
 
 std::string memory_table(const MemoryPlan& plan) {
-  double total = 0;
-  for (const MemoryUse& use : plan.uses) total += use.bytes;
-  std::string text = entry("memory needed", format_bytes(total));
+  std::string text = entry("memory needed", format_bytes(plan.total_bytes()));
   for (const MemoryUse& use : plan.uses) {
     text += fmt::format("       {:<26}{}\n", use.purpose, format_bytes(use.bytes));
   }
