@@ -41,6 +41,13 @@ struct Keyword {
   double low = -std::numeric_limits<double>::infinity();
   double high = std::numeric_limits<double>::infinity();
 
+  /// A copy with one member changed; the functions below are its readable forms.
+  template <class T>
+  constexpr Keyword with(T Keyword::*member, T value) const {
+    Keyword changed = *this;
+    changed.*member = value;
+    return changed;
+  }
   constexpr Keyword one_of(std::string_view list) const { return with(&Keyword::choices, list); }
   constexpr Keyword only_with(std::string_view cause) const {
     return with(&Keyword::condition, cause);
@@ -51,14 +58,6 @@ struct Keyword {
   constexpr Keyword at_least(double least) const { return with(&Keyword::low, least); }
   constexpr Keyword within(double least, double most) const {
     return at_least(least).with(&Keyword::high, most);
-  }
-
- private:
-  template <class T>
-  constexpr Keyword with(T Keyword::*member, T value) const {
-    Keyword changed = *this;
-    changed.*member = value;
-    return changed;
   }
 };
 
