@@ -35,10 +35,11 @@ struct Stretch {
   template <class Sum, class Read, class Finish>
   SWELL_KERNEL Sum run(Read read, Finish finish) const {
     constexpr int lanes = compiled_for_gpu ? 1 : Depth;
-    const Index step = team.size();
+    // A warp takes Depth runs of 32 elements in a row, so their addresses differ by constants.
+    constexpr Index step = compiled_for_gpu ? 32 : 1;
     Sum partial[lanes]{};
-    Index i = first + team.rank();
-    for (; i + (Depth - 1) * step < last; i += Depth * step) {
+    Index i = first + team.rank() / step * step * Depth + team.rank() % step;
+    for (; i + (Depth - 1) * step < last; i += Index{Depth} * team.size()) {
       decltype(read(i)) values[Depth];
       for (int k = 0; k < Depth; ++k) values[k] = read(i + k * step);
       for (int k = 0; k < Depth; ++k) {
@@ -101,7 +102,7 @@ struct SweepPlan {
 };
 
 static inline SweepPlan plan_sweep(Index length, int depth, Index most_parts) {
-  const Index threads = std::clamp<Index>(length / depth / 32 * 32, 32, 256);
+  const Index threads = std::clamp<Index>(round_up(ceil_div(length, depth), 32), 32, 256);
   const Index granule = compiled_for_gpu ? threads * depth : 4096;
   const Index stretch = round_up(std::max<Index>(ceil_div(length, most_parts), 1), granule);
   return {static_cast<int>(threads), stretch, std::max<Index>(ceil_div(length, stretch), 1)};

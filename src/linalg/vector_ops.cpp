@@ -4,18 +4,24 @@
 
 namespace swell::linalg::detail {
 
-/// The function i ↦ α x_i + β y_i for one stretch's vector.
-template <class X, class Y, int Depth>
+template <class T>
+SWELL_INLINE bool is_zero(T z) {
+  return real(z) == 0 && imag(z) == 0;
+}
+
+/// The function i ↦ α x_i + β y_i for one stretch's vector. Where β = 0, y_i may be NaN.
+template <bool LoadsY = true, class X, class Y, int Depth>
 SWELL_KERNEL auto updated_element(const Update<X, Y>& update, const Stretch<Depth>& stretch) {
   using Higher = std::conditional_t<(sizeof(X) > sizeof(Y)), X, Y>;
   const auto alpha = static_cast<Higher>(update.alpha(stretch.column, stretch.matrix));
   const auto beta = static_cast<Higher>(update.beta(stretch.column, stretch.matrix));
-  const bool reads_y = real(beta) != 0 || imag(beta) != 0;
+  const bool keeps_y = !is_zero(beta);
   const X* x = stretch.of(update.x);
   const Y* y = stretch.of(update.y);
   return [=](Index i) {
-    const auto old = static_cast<Higher>(reads_y ? y[i] : Y{});
-    return static_cast<Y>(alpha * static_cast<Higher>(x[i]) + beta * old);
+    const Higher term = alpha * static_cast<Higher>(x[i]);
+    const auto old = static_cast<Higher>(LoadsY ? y[i] : Y{});
+    return static_cast<Y>(LoadsY ? term + beta * (keeps_y ? old : Higher{}) : term);
   };
 }
 
@@ -39,7 +45,12 @@ void axpby(const Executor& exec, const Update<X, Y>& update) {
   require_valid("axpby", exec, update);
   constexpr int depth = sweep_depth<Y>;
   sweep<depth>(exec, update.y.extents(), [=] SWELL_KERNEL(const Stretch<depth>& stretch) {
-    stretch.update(stretch.of(update.y), updated_element(update, stretch));
+    // A branch around each load would keep the loads from overlapping.
+    if (is_zero(update.beta(stretch.column, stretch.matrix))) {
+      stretch.update(stretch.of(update.y), updated_element<false>(update, stretch));
+    } else {
+      stretch.update(stretch.of(update.y), updated_element(update, stretch));
+    }
   });
 }
 

@@ -55,7 +55,7 @@ auto as_batch(const AnyView& view) {
 
 }  // namespace detail
 
-/// y ← α x + β y. Where β = 0, y is not read.
+/// y ← α x + β y. Where β = 0, y need not be initialised.
 template <class X, class Y, int Rank>
 void axpby(const Executor& exec, Coefficient<Wide<Y>> alpha, View<const X, Rank> x,
            Coefficient<Wide<Y>> beta, View<Y, Rank> y) {
