@@ -66,6 +66,7 @@ void time_precisions(const Executor& exec, Shape shape) {
 
 void time_gemm(const Executor& exec) {
   time_precisions<Complex<double>, Complex<float>>(exec, {2300, 24, 24, 240});
+  time_precisions<Complex<double>, Complex<float>>(exec, {10'000, 64, 64, 16});
   time_precisions<Complex<double>, Complex<float>>(exec, {26'000, 128, 128, 4});
   time_precisions<double, float>(exec, {78'000, 128, 128, 1});
   if (!exec.is_gpu()) return;

@@ -7,18 +7,16 @@
 namespace swell::bench {
 namespace {
 
-void time_transform(const Executor& exec, const char* name, Index n,
+void time_transform(const Executor& exec, const std::string& name, Index n,
                     const std::function<void()>& work, const std::function<void()>& prepare) {
   exec.synchronize();
   const auto start = std::chrono::steady_clock::now();
   work();
   exec.synchronize();
   const std::chrono::duration<double> first = std::chrono::steady_clock::now() - start;
-  report({.kernel = name,
-          .size = times({n, n, n}),
-          .seconds = measure(exec, work, prepare),
-          .peer = "first call",
-          .peer_seconds = first.count()});
+  const std::string size = times({n, n, n});
+  report({.kernel = name + ", first call", .size = size, .seconds = first.count()});
+  report({.kernel = name, .size = size, .seconds = measure(exec, work, prepare)});
 }
 
 void time_transforms(const Executor& exec) {

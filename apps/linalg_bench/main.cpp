@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <map>
 #include <random>
+#include <thread>
 #include <vector>
 
 #include "bench.hpp"
@@ -91,6 +92,9 @@ double measure(const Executor& exec, const std::function<void()>& work,
     if (prepare) prepare();
     return time_calls(exec, work, calls);
   };
+  // The idle threads of OpenBLAS and of OpenMP spin for a while and would slow each other down.
+  if (!exec.is_gpu() && cpu_threads() > 1)
+    std::this_thread::sleep_for(std::chrono::milliseconds{150});
   sample(1);
   const double once = sample(1);
   // Enough calls in a row to hide the cost of waiting for the queue.

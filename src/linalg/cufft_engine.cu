@@ -24,7 +24,7 @@ class CufftEngine final : public FftEngine {
   }
 
   void transform(const FftLayout& layout, void* in, void* out) override {
-    // Every batch size costs a plan, which takes longer than hundreds of launches.
+    // Every batch size costs a plan, which takes as long as a hundred launches or more.
     constexpr Index short_batch = 16;
     constexpr Index points_to_fill_gpu = 1 << 21;
     if (layout.batch > short_batch && size() < points_to_fill_gpu) {

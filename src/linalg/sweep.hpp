@@ -31,22 +31,32 @@ struct Stretch {
     return batch.data() + column * batch.stride(1) + matrix * batch.stride(2);
   }
 
+  /// A warp takes Depth runs of 32 elements in a row, so their addresses differ by constants.
+  static constexpr Index step = compiled_for_gpu ? 32 : 1;
+
+  /// Calls body(i, count) for groups i, i + step, … that cover this member's elements. The count
+  /// is a compile-time constant: Depth, or 1 at the end.
+  template <class Body>
+  SWELL_KERNEL void for_each_group(Body body) const {
+    Index i = first + team.rank() / step * step * Depth + team.rank() % step;
+    for (; i + (Depth - 1) * step < last; i += Index{Depth} * team.size()) {
+      body(i, std::integral_constant<int, Depth>{});
+    }
+    for (; i < last; i += step) body(i, std::integral_constant<int, 1>{});
+  }
+
   /// This member's share of Σ_i finish(i, read(i)). Only `finish` may write.
   template <class Sum, class Read, class Finish>
   SWELL_KERNEL Sum run(Read read, Finish finish) const {
     constexpr int lanes = compiled_for_gpu ? 1 : Depth;
-    // A warp takes Depth runs of 32 elements in a row, so their addresses differ by constants.
-    constexpr Index step = compiled_for_gpu ? 32 : 1;
     Sum partial[lanes]{};
-    Index i = first + team.rank() / step * step * Depth + team.rank() % step;
-    for (; i + (Depth - 1) * step < last; i += Index{Depth} * team.size()) {
+    for_each_group([&](Index i, auto count) {
       decltype(read(i)) values[Depth];
-      for (int k = 0; k < Depth; ++k) values[k] = read(i + k * step);
-      for (int k = 0; k < Depth; ++k) {
+      for (int k = 0; k < count.value; ++k) values[k] = read(i + k * step);
+      for (int k = 0; k < count.value; ++k) {
         partial[k % lanes] = partial[k % lanes] + finish(i + k * step, values[k]);
       }
-    }
-    for (; i < last; i += step) partial[0] = partial[0] + finish(i, read(i));
+    });
     for (int lane = 1; lane < lanes; ++lane) partial[0] = partial[0] + partial[lane];
     return partial[0];
   }

@@ -81,18 +81,23 @@ void multi_axpy(const Executor& exec, BatchView<const Wide<Y>> a, BatchView<cons
   require_block("multi_axpy", exec, x, y, "a", a);
   if (y.size() == 0) return;
   if (suits_gemm(x.extent(1), y.extent(1))) return multi_axpy_by_gemm(exec, a, x, y, factor);
-  // The loop over x already keeps many loads in flight.
-  sweep<2>(exec, y.extents(), [=] SWELL_KERNEL(const Stretch<2>& stretch) {
+  constexpr int depth = sweep_depth<X>;
+  sweep<depth>(exec, y.extents(), [=] SWELL_KERNEL(const Stretch<depth>& stretch) {
     const Wide<Y>* weights = stretch.of(a);
     const MatrixView<const X> terms = x[stretch.matrix];
     Y* out = stretch.of(y);
-    stretch.update(out, [=](Index i) {
-      const auto old = static_cast<Wide<Y>>(out[i]);
-      Wide<Y> sum{};
-      for (Index k = 0; k < terms.extent(1); ++k) {
-        sum += weights[k] * static_cast<Wide<X>>(terms(i, k));
+    stretch.for_each_group([&](Index i, auto count) {
+      constexpr Index step = Stretch<depth>::step;
+      Wide<Y> sums[depth];
+      for (int k = 0; k < count.value; ++k) sums[k] = static_cast<Wide<Y>>(out[i + k * step]);
+      for (Index term = 0; term < terms.extent(1); ++term) {
+        const Wide<Y> weight = factor * weights[term];
+        const X* in = &terms(i, term);
+        for (int k = 0; k < count.value; ++k) {
+          sums[k] += weight * static_cast<Wide<X>>(in[k * step]);
+        }
       }
-      return static_cast<Y>(old + factor * sum);
+      for (int k = 0; k < count.value; ++k) out[i + k * step] = static_cast<Y>(sums[k]);
     });
   });
 }

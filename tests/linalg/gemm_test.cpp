@@ -81,24 +81,28 @@ TEST_P(Gemm, TallOverlapsAndRotationsAreRightHoweverTheyAreShared) {
   for (const int threads : {1, 6}) {
     omp_set_num_threads(threads);
     check_all_types(exec, {Op::adjoint, Op::none, 9, 7, 20011, 1});
+    check_all_types(exec, {Op::adjoint, Op::none, 5, 6, 8209, 3});
     check_all_types(exec, {Op::none, Op::adjoint, 9, 7, 8209, 2, true});
     check_all_types(exec, {Op::none, Op::none, 3001, 11, 13, 2});
     check_all_types(exec, {Op::adjoint, Op::transpose, 83, 97, 71, 1});
   }
   omp_set_num_threads(threads_before);
+  check_product<Complex<double>>(exec, {Op::none, Op::none, 8192, 56, 56, 2});
 }
 
 TEST_P(Gemm, Tf32KeepsTenBits) {
   check_product<float>(exec, {Op::adjoint, Op::none, 32, 32, 64, 2, false, Arithmetic::tf32});
+  check_product<Complex<float>>(exec,
+                                {Op::adjoint, Op::none, 8, 8, 8209, 3, false, Arithmetic::tf32});
   check_product<Complex<float>>(exec, {Op::none, Op::none, 64, 32, 32, 1, false, Arithmetic::tf32});
 }
 
 TEST_P(Gemm, ZeroBetaDoesNotReadTheResult) {
-  const Index k = 300'000;
-  const auto ones = to_device<2>(exec, std::vector<double>(2 * k, 1), {k, 2});
-  auto c = to_device<2>(exec, std::vector<double>(4, NAN), {2, 2});
+  const Index k = 262'144;
+  const auto ones = to_device<3>(exec, std::vector<double>(4 * k, 1), {k, 2, 2});
+  auto c = to_device<3>(exec, std::vector<double>(8, NAN), {2, 2, 2});
   gemm(exec, Op::adjoint, Op::none, 1, ones.view(), ones.view(), 0, c.view());
-  EXPECT_EQ(to_host(c), std::vector<double>(4, k));
+  EXPECT_EQ(to_host(c), std::vector<double>(8, k));
 }
 
 TEST_P(Gemm, WrongOperandsAreRefused) {
