@@ -13,6 +13,7 @@ foreach(layer core linalg crystal xc pseudo basis wavefunction hamiltonian scf w
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(apps)
+include(cmake/install.cmake)
 
 if(SWELL_TESTS)
   enable_testing()

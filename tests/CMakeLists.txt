@@ -19,6 +19,11 @@ target_link_libraries(linalg_tests PRIVATE OpenMP::OpenMP_CXX)
 add_test(NAME linalg COMMAND linalg_tests)
 set_tests_properties(linalg PROPERTIES LABELS linalg)
 
+add_test(NAME linalg_package COMMAND ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_DIR}
+         -Dgenerator=${CMAKE_GENERATOR} -Dcompiler=${CMAKE_CXX_COMPILER}
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install_and_use.cmake)
+set_tests_properties(linalg_package PROPERTIES LABELS linalg)
+
 # Code that runs on the host alone.
 test_sources(files crystal xc pseudo io)
 if(files)
