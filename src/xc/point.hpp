@@ -109,7 +109,8 @@ SWELL_INLINE void add_correlation_correction(const Formulas& formulas, SpinDensi
   const Vec3 gradient = up.gradient + down.gradient;
   const double sigma = dot(gradient, gradient);
   if (rho <= gradient_threshold || sigma <= square(gradient_threshold)) return;
-  if (std::abs(up.rho - down.rho) > rho) return;
+  // pw.x gives up where |ζ| > 1. An empty spin's rounding errors must not count as that.
+  if (std::abs(up.rho - down.rho) > (1 + 1e-9) * rho) return;
   // The derivative with respect to ζ diverges at ±1.
   const double zeta = capped((up.rho - down.rho) / rho, 1 - gradient_threshold);
   const D e = formulas.correlation_correction(D::variable(rho, 0), D::variable(sigma, 2),

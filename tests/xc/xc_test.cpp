@@ -174,6 +174,11 @@ TEST_P(Xc, PartsSwitchOffAtTheirThresholds) {
   }
 }
 
+TEST_P(Xc, RoundingInAnEmptySpinChangesNothing) {
+  EXPECT_NEAR(evaluate(exec, "PBE", {0.01, 0.01, 0, 0, -1e-16, 0, 0, 0}).energy,
+              evaluate(exec, "PBE", {0.01, 0.01, 0, 0, 0, 0, 0, 0}).energy, 1e-15);
+}
+
 TEST_P(Xc, VacuumAndFullPolarizationStayFinite) {
   const std::vector<Point> points{{0, 0, 0, 0},
                                   {1, 0, 0, 0},
