@@ -73,7 +73,9 @@ std::vector<std::string> object_paths(hid_t file) {
     }
     return herr_t{0};
   };
-  check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add, &paths));
+  // Asked to sort a damaged group, HDF5 1.10 frees memory that it never allocated.
+  check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, add, &paths));
+  std::sort(paths.begin(), paths.end());
   return paths;
 }
 

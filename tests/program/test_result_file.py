@@ -167,7 +167,8 @@ def test_a_flipped_bit_is_found_or_lies_in_padding(folder):
 
     intact, path = FORMAT_1.read_bytes(), folder / "damaged.h5"
     statuses = []
-    for at in random.Random(1).sample(range(len(intact)), 20):
+    names_of_root = intact.index(b"FHDB") + 30
+    for at in [names_of_root, *random.Random(1).sample(range(len(intact)), 20)]:
         path.write_bytes(intact[:at] + bytes([intact[at] ^ 4]) + intact[at + 1 :])
         statuses.append(run_swell(folder, "inspect", path).status)
         assert statuses[-1] == 1 or contents(path) == contents(FORMAT_1), at
