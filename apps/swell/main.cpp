@@ -50,6 +50,7 @@ std::vector<std::string> arguments(const CLI::App& app, int argc, char** argv) {
   std::vector<std::string> words;
   for (int i = argc - 1; i > 0; --i) {
     const std::string word = argv[i];
+    if (word.empty()) throw InputError{"an argument is empty. Is a shell variable unset?"};
     const bool lacks_dash = word.starts_with('-') && app.get_option_no_throw("-" + word) != nullptr;
     words.push_back(lacks_dash ? "-" + word : word);
   }
@@ -95,12 +96,15 @@ void add_run_options(CLI::App& app, CommandLine& line) {
   app.add_option("--max-memory", run.max_memory, "Such as 20G; default: what is free")
       ->transform(CLI::AsNumberWithUnit(sizes))
       ->option_text("SIZE");
-  app.add_flag("--restart", line.restart)->group("");
-  app.add_option(
-         "--nk,--npool,--npools,--nd,--ndiag,--northo,--nt,--ntg,--ntask_groups,--nb,"
-         "--nband,--nbgrp,--nband_group,--ni,--nimage,--nimages,--nyfft,--pd")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-      ->group("");
+
+  CLI::App* unlisted = app.add_option_group("");
+  unlisted->add_flag("--restart", line.restart);
+  for (const char* names :
+       {"--nk,--npool,--npools", "--nd,--ndiag,--northo", "--nt,--ntg,--ntask_groups",
+        "--nb,--nband,--nbgrp,--nband_group", "--ni,--nimage,--nimages", "--nyfft", "--pd"}) {
+    unlisted->add_option(names)->type_name("VALUE")->multi_option_policy(
+        CLI::MultiOptionPolicy::TakeLast);
+  }
 }
 
 void add_subcommands(CLI::App& app, CommandLine& line) {

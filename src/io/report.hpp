@@ -31,7 +31,10 @@ Vec3 in_tpiba(const Job& job, const KPoint& k);
 /// The energy terms as pw.x groups them: kinetic, local and nonlocal make up one_electron.
 std::vector<EnergyTerm> grouped_terms(const std::vector<EnergyTerm>& terms);
 
-/// The crystal, the model, the k-points and the memory plan.
+/// The first line, by which readers know the format.
+std::string report_banner();
+
+/// The banner, the crystal, the model, the k-points and the memory plan.
 std::string report_header(const Job& job, const std::string& device, const MemoryPlan& plan);
 
 /// The line of the latest step; the first comes with the table's heading.

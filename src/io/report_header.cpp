@@ -32,9 +32,7 @@ std::string coordinates(Vec3 v) {
 }
 
 std::string origin(const Job& job, const std::string& device) {
-  std::string text =
-      fmt::format("Program PWSCF v.7.5 output format, written by {}\n\n", program_name());
-  text += entry("input", defused(job.file));
+  std::string text = report_banner() + entry("input", defused(job.file));
   if (!job.title.empty()) text += entry("title", defused(job.title));
   return text + entry("device", defused(device)) + "\n";
 }
@@ -154,6 +152,10 @@ std::string to_string(Smearing smearing) {
 
 Vec3 in_tpiba(const Job& job, const KPoint& k) {
   return job.alat / (2 * pi) * job.calculation.crystal.lattice.wave_vector(k.position);
+}
+
+std::string report_banner() {
+  return fmt::format("Program PWSCF v.7.5 output format, written by {}\n\n", program_name());
 }
 
 std::string report_header(const Job& job, const std::string& device, const MemoryPlan& plan) {

@@ -99,8 +99,10 @@ class Batch {
   ExitStatus read(const std::string& file) {
     InputOverrides overrides = options_.overrides;
     if (options_.files.size() > 1) overrides.default_prefix = fs::path{file}.stem();
-    const Job& job =
-        jobs_.emplace_back(read_job(read_input_text(file), shown_name(file), overrides));
+    const std::string text = read_input_text(file);
+    // ASE asks pw.x for its version by giving it nothing to read.
+    if (file == standard_input && text.empty()) print(report_banner());
+    const Job& job = jobs_.emplace_back(read_job(text, shown_name(file), overrides));
     for (const std::string& warning : job.warnings) spdlog::warn("{}", warning);
     guard_.add(job);
     return ExitStatus::done;

@@ -2,6 +2,7 @@
 
 import re
 import resource
+import shlex
 import signal
 import subprocess
 
@@ -61,6 +62,8 @@ def test_keywords_prints_the_page_of_the_manual(folder):
         ("/dev/zero", "too large"),
         ("--frobnicate si.in", "--frobnicate"),
         ("si.in --json", "--json"),
+        ("si.in -nk", "-nk"),
+        ("--json '' si.in", "empty"),
         ("--device tpu si.in", "tpu"),
         ("--precision mixed si.in", "--precision mixed"),
         ("--restart si.in", "--restart"),
@@ -81,7 +84,7 @@ def test_keywords_prints_the_page_of_the_manual(folder):
     ],
 )
 def test_a_request_that_cannot_be_met_is_refused_before_the_run(folder, arguments, words):
-    assert_refused(run_swell(folder, *arguments.split()), words)
+    assert_refused(run_swell(folder, *shlex.split(arguments)), words)
     assert (folder / "si.in").read_text() == QUICK
 
 

@@ -6,11 +6,13 @@ import re
 import ase.io
 import numpy as np
 import pytest
+from ase.build import bulk
+from ase.calculators.espresso import Espresso, EspressoProfile
 from ase.io.espresso import units
 from numpy.testing import assert_allclose
 
 import swell
-from driver import EXAMPLE_NAMES, KILOBARS, RYDBERGS, Run, quick, run_swell
+from driver import EXAMPLE_NAMES, KILOBARS, PROGRAM, RYDBERGS, Run, quick, run_swell
 
 
 def read_with_ase(run: Run) -> ase.Atoms:
@@ -94,3 +96,19 @@ def test_the_report_has_each_step_and_the_markers_that_scripts_seek(example):
     assert run.report.endswith("JOB DONE.\n")
     for words in ["device", "convergence has been achieved", "timing", "peak memory"]:
         assert words in run.report
+
+
+def test_the_program_stands_in_for_pw_in_the_calculator_of_ase(tmp_path):
+    profile = EspressoProfile(command=f"'{PROGRAM}'", pseudo_dir=tmp_path)
+    assert profile.version() == "7.5"
+    atoms = bulk("Si")
+    atoms.rattle(0.05, seed=1)
+    atoms.calc = Espresso(
+        profile=profile,
+        directory=tmp_path,
+        pseudopotentials={"Si": "gth-lda"},
+        input_data={"ecutwfc": 6, "tprnfor": True, "outdir": "."},
+        kpts=(2, 2, 2),
+    )
+    forces = atoms.get_forces() * units["Bohr"] / units["Ry"]
+    assert_allclose(forces, swell.load(tmp_path / "pwscf.h5").forces * RYDBERGS, atol=1e-8)
