@@ -1,10 +1,12 @@
 #include "scf/initial_guess.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "basis/radial_table.hpp"
 #include "core/timer.hpp"
 #include "linalg/scaling.hpp"
+#include "linalg/vector_ops.hpp"
 #include "pseudo/form_factors.hpp"
 
 namespace swell {
@@ -78,23 +80,32 @@ Density initial_density(const KohnSham& problem, const Electrons& electrons) {
   return rho;
 }
 
-Bands initial_bands(const Hamiltonian& H, Index n_bands) {
+Bands initial_bands(const Hamiltonian& H, Index n_bands, Orbitals guess) {
   const Basis& basis = H.basis();
   const Executor& exec = basis.executor();
   const Timer timer{exec, "starting orbitals"};
   const PlaneWaves& waves = basis.waves();
-  const AtomicFunctions orbitals = atomic_orbitals(basis, H.problem().ions());
+  const Ions& ions = H.problem().ions();
+  std::optional<AtomicFunctions> atomic;
+  if (guess.size() == 0) atomic.emplace(atomic_orbitals(basis, ions));
   // In a tiny basis the atomic orbitals cannot be told apart.
-  const Index n_atomic = 2 * orbitals.size() <= waves.smallest_dimension() ? orbitals.size() : 0;
+  if (atomic && (atomic->size() == 0 || 2 * atomic->size() > waves.smallest_dimension()))
+    atomic.reset();
+  const Index n_guessed = atomic ? atomic->size() : guess.extent(1);
 
   Bands bands{.psi{exec, {waves.length(), n_bands, waves.n_blocks()}},
               .eigenvalues{exec, {n_bands, waves.n_blocks()}}};
   basis.for_each_batch_concurrently([&](Batch batch) {
-    Orbitals trial{exec, {waves.length(), std::max(n_atomic, n_bands), batch.size}};
-    if (n_atomic > 0)
-      orbitals.evaluate(batch, orbitals.chunks(H.problem().ions().size())[0], trial.view());
-    // The noise keeps the orbitals independent, and lets in states of a symmetry that they lack.
-    randomize(basis, batch, trial.view(), n_atomic);
+    Orbitals trial{exec, {waves.length(), std::max(n_guessed, n_bands), batch.size}};
+    const OrbitalView guessed = trial.view().slice(1, 0, n_guessed);
+    if (atomic) {
+      atomic->evaluate(batch, atomic->chunks(ions.size())[0], guessed);
+      // Noise keeps the orbitals independent, and lets in states of a symmetry that they lack.
+      add_noise(basis, batch, guessed);
+    } else if (n_guessed > 0) {
+      linalg::convert(exec, part_of(guess.view(), batch), guessed);
+    }
+    randomize(basis, batch, trial.view(), n_guessed);
     solve_in_span({H, batch}, trial.view(), part_of(bands.psi.view(), batch),
                   part_of(bands.eigenvalues.view(), batch));
   });

@@ -88,38 +88,38 @@ ScfStep summarize(const ScfSolution& scf, double accuracy, double applications,
 
 }  // namespace
 
-ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation,
-                      const std::function<bool(const std::vector<ScfStep>&)>& go_on) {
+ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, ScfStart start,
+                      const std::function<bool(const ScfSolution&)>& go_on) {
   const Timer timer{problem.basis().executor(), "SCF"};
-  auto start = Clock::now();
-  ScfSolution scf{.rho_in = initial_density(problem, calculation.electrons)};
+  auto step_began = Clock::now();
+  ScfSolution scf{.rho_in = std::move(start.rho)};
   scf.H = std::make_unique<Hamiltonian>(problem, scf.rho_in);
   const Index most_bands = problem.basis().waves().smallest_dimension();
   if (calculation.electrons.n_bands > most_bands) {
     throw InputError{"there are more bands than plane waves. Raise ecutwfc or lower nbnd."};
   }
-  scf.bands = initial_bands(*scf.H, std::min(bands_with_buffer(calculation), most_bands));
+  scf.bands = initial_bands(*scf.H, std::min(bands_with_buffer(calculation), most_bands),
+                            std::move(start.psi));
   update_occupations(scf, calculation);
 
-  Mixer mixer{problem.basis(), scf.rho_in};
+  scf.mixer = std::make_unique<Mixer>(problem.basis(), scf.rho_in);
   std::optional<Screening> screening;
-  // The error that free atoms typically leave.
-  double least_error = tune("ACC0", 1e-3) * calculation.electrons.count;
+  double least_error = start.error.value_or(tune("ACC0", 1e-3) * calculation.electrons.count);
   for (unsigned step = 1;; ++step) {
     const double applications = update_bands(scf, calculation, least_error);
     scf.rho_out = problem.density(scf.bands.psi.view(), scf.weights.view());
-    const double error = mixer.estimate_error(scf.rho_in, scf.rho_out);
+    const double error = scf.mixer->estimate_error(scf.rho_in, scf.rho_out);
     least_error = std::min(least_error, error);
 
-    scf.history.push_back(summarize(scf, error, applications, std::exchange(start, Clock::now())));
+    scf.history.push_back(
+        summarize(scf, error, applications, std::exchange(step_began, Clock::now())));
     scf.converged = error < calculation.scf.tolerance;
-    if (!go_on(scf.history) || scf.converged ||
-        std::ssize(scf.history) >= calculation.scf.max_steps)
+    if (!go_on(scf) || scf.converged || std::ssize(scf.history) >= calculation.scf.max_steps)
       return scf;
 
     // The model settles quickly, so it is rebuilt ever more rarely.
     if (std::has_single_bit(step)) screening = model_screening(scf, calculation);
-    scf.rho_in = mixer.next(scf.rho_in, scf.rho_out, *screening);
+    scf.rho_in = scf.mixer->next(scf.rho_in, scf.rho_out, *screening);
     scf.H = std::make_unique<Hamiltonian>(problem, scf.rho_in);
   }
 }

@@ -3,16 +3,27 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "scf/calculation.hpp"
 #include "scf/eigensolver.hpp"
+#include "scf/mixer.hpp"
 #include "scf/occupations.hpp"
 #include "scf/results.hpp"
 
 namespace swell {
 
-/// Where the loop ended.
+/// Where the loop starts.
+struct ScfStart {
+  Density rho;
+  /// Need not be orthonormal, nor as many as the calculation wants; if empty, atomic orbitals.
+  Orbitals psi;
+  /// Roughly how wrong the energy of `rho` is; by default, as wrong as that of free atoms.
+  std::optional<double> error;
+};
+
+/// Where the loop stands.
 struct ScfSolution {
   bool converged = false;
   std::vector<ScfStep> history;
@@ -28,6 +39,8 @@ struct ScfSolution {
   /// occupations.weights, on the device.
   BandValues weights;
   Density rho_out;
+  /// Holds the steps before this one.
+  std::unique_ptr<Mixer> mixer;
 
   State state() const {
     return {bands.psi.view(), weights.view(), bands.eigenvalues.view(),
@@ -35,9 +48,9 @@ struct ScfSolution {
   }
 };
 
-/// `go_on` sees the history after each step, and can end the loop by returning false.
-ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation,
-                      const std::function<bool(const std::vector<ScfStep>&)>& go_on);
+/// `go_on` sees each step, and can end the loop by returning false.
+ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, ScfStart start,
+                      const std::function<bool(const ScfSolution&)>& go_on);
 
 /// The loop lets empty bands lag, as the density does not need them. This converges them, in the
 /// last Hamiltonian and as far as the calculation asks.

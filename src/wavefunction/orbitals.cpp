@@ -17,13 +17,19 @@ SWELL_INLINE std::uint64_t scramble(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
-/// Uniform in the square from −1 − i to 1 + i.
-SWELL_INLINE Complex<double> noise(Int3 miller, Index band, Index block) {
-  std::uint64_t bits = scramble(1 + band + (block << 24));
-  bits = scramble(bits + miller.x + (Index{miller.y} << 20) + (Index{miller.z} << 40));
-  return {static_cast<std::int32_t>(bits) * 0x1p-31,
-          static_cast<std::int32_t>(bits >> 32) * 0x1p-31};
-}
+/// Uniform in the square from −1 − i to 1 + i, but real where the coefficient must be.
+struct Noise {
+  PlaneWaveView waves;
+  Index first_block;
+
+  SWELL_INLINE Complex<double> operator()(Index g, Index band, Index block) const {
+    const Int3 m = waves.miller(g, block);
+    std::uint64_t bits = scramble(1 + band + ((first_block + block) << 24));
+    bits = scramble(bits + m.x + (Index{m.y} << 20) + (Index{m.z} << 40));
+    return {static_cast<std::int32_t>(bits) * 0x1p-31,
+            waves.real && m == Int3{} ? 0 : static_cast<std::int32_t>(bits >> 32) * 0x1p-31};
+  }
+};
 
 }  // namespace
 
@@ -48,16 +54,21 @@ void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi)
   }
 }
 
-void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index n_guessed) {
-  const PlaneWaveView waves = basis.waves().view(batch);
+void add_noise(const Basis& basis, Batch batch, OrbitalView psi) {
+  const Noise noise{basis.waves().view(batch), batch.first};
   parallel_for(basis.executor(), psi.extents(), [=] SWELL_KERNEL(Index g, Index band, Index block) {
-    Complex<double> z = noise(waves.miller(g, block), band, batch.first + block);
-    const double kinetic = waves.kinetic(g, block);
-    if (waves.real && kinetic == 0) z.im = 0;
-    psi(g, band, block) = band < n_guessed
-                              ? psi(g, band, block) * (1.0 + 0.02 * z)
-                              : waves.storage_factor(g, block) / square(1 + kinetic) * z;
+    psi(g, band, block) *= 1.0 + 0.02 * noise(g, band, block);
   });
+}
+
+void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index first) {
+  const Noise noise{basis.waves().view(batch), batch.first};
+  parallel_for(basis.executor(), psi.extent(0), psi.extent(1) - first, psi.extent(2),
+               [=] SWELL_KERNEL(Index g, Index n, Index block) {
+                 const double envelope = noise.waves.storage_factor(g, block) /
+                                         square(1 + noise.waves.kinetic(g, block));
+                 psi(g, first + n, block) = envelope * noise(g, first + n, block);
+               });
 }
 
 ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,

@@ -62,9 +62,11 @@ void project_out(const Basis& basis, ConstOrbitalView x, ConstOrbitalView s_x, O
 /// Makes ⟨ψ_i|S|ψ_j⟩ = δ_ij by Cholesky's method. `s_psi` is Sψ, and may be ψ itself.
 void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi);
 
-/// Multiplies the first `n_guessed` bands by 1 + a little noise, and fills the others with smooth
-/// random functions. The noise is the same on every device and for any batching.
-void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index n_guessed);
+/// Multiplies each coefficient by 1 + a little noise, the same on any device and for any batching.
+void add_noise(const Basis& basis, Batch batch, OrbitalView psi);
+
+/// Fills the bands from `first` on with smooth random functions, which are as repeatable.
+void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index first);
 
 /// Σ weights(band, block) |ψ(r)|² as (G of the dense sphere, spin), before any symmetrisation.
 ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,

@@ -7,6 +7,7 @@
 
 #include "core/gpu_twin.hpp"
 #include "core/timer.hpp"
+#include "scf/initial_guess.hpp"
 #include "scf/observables.hpp"
 #include "scf/scf.hpp"
 
@@ -92,12 +93,14 @@ GroundState find_ground_state(const Executor& exec, const Calculation& calculati
   set_up.reset();
 
   bool out_of_time = false;
-  ScfSolution scf = solve_scf(problem, calculation, [&](const std::vector<ScfStep>& history) {
-    if (on_step) on_step(history);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    out_of_time = calculation.scf.max_seconds && elapsed.count() > *calculation.scf.max_seconds;
-    return !out_of_time;
-  });
+  ScfSolution scf = solve_scf(
+      problem, calculation, {initial_density(problem, calculation.electrons)},
+      [&](const ScfSolution& step) {
+        if (on_step) on_step(step.history);
+        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+        out_of_time = calculation.scf.max_seconds && elapsed.count() > *calculation.scf.max_seconds;
+        return !out_of_time;
+      });
 
   GroundState result{.converged = scf.converged,
                      .stopped = out_of_time && !scf.converged,
