@@ -185,7 +185,9 @@ void compare_eigensolvers(const Executor& exec) {
                                {128, 64},
                                {256, 8},
                                {256, 1},
-                               {512, 1}}) {
+                               {512, 1},
+                               {512, 4},
+                               {512, 16}}) {
     time_eigenpairs<Number>(exec, sized(size), Route::fastest);
   }
   for (const Size size : Sizes{{8, 10}, {24, 48}, {24, 240}, {128, 4}, {156, 12}, {188, 3}}) {
@@ -196,8 +198,7 @@ void compare_eigensolvers(const Executor& exec) {
 
 /// Our kernels against the vendors' on both sides of where Route::fastest changes over.
 void compare_routes(const Executor& exec) {
-  const Sizes on_gpu{{8, 1},   {24, 240},  {32, 8192}, {64, 1},  {64, 2048}, {128, 1}, {128, 512},
-                     {192, 1}, {192, 128}, {256, 1},   {256, 4}, {256, 128}, {384, 1}, {384, 4}};
+  const Sizes on_gpu{{24, 240}, {32, 8192}, {64, 1}, {128, 512}, {192, 1}, {256, 2}, {384, 4}};
   const Sizes on_cpu{{4, 64}, {8, 64}, {16, 32}, {32, 16}, {64, 4}, {128, 2}, {256, 1}};
   for (const Size size : exec.is_gpu() ? on_gpu : on_cpu) {
     time_eigenpairs<Number>(exec, size, Route::own);

@@ -1,5 +1,6 @@
 #include "linalg/cholesky.hpp"
 
+#include "linalg/column_sweep.hpp"
 #include "linalg/lower_triangle.hpp"
 #include "linalg/vendor_dense.hpp"
 
@@ -8,7 +9,6 @@ namespace detail {
 namespace {
 
 constexpr int lanes = 8;
-constexpr int vectors_per_team = 8;
 
 /// Eliminates as for L D Lᴴ, which takes one barrier a column, and divides by √D at the end.
 template <class T>
@@ -62,53 +62,37 @@ struct Substitution {
   bool forward;
 
   SWELL_INLINE Index vectors() const { return right_hand_sides.extent(by_rows ? 0 : 1); }
-  SWELL_INLINE Index teams_per_matrix() const { return ceil_div(vectors(), vectors_per_team); }
 
   SWELL_KERNEL void operator()(Team team) const {
-    const Index b = team.index() / teams_per_matrix();
-    const Index first = team.index() % teams_per_matrix() * vectors_per_team;
-    const int count = static_cast<int>(std::min(Index{vectors_per_team}, vectors() - first));
+    using Lanes = typename ColumnSweep<T>::Lanes;
     const int n = static_cast<int>(lower.extent(0));
-    T* const inverse_diagonal = team.scratch<T>();
-    team.for_each(n, [&](int i) { inverse_diagonal[i] = reciprocal(lower(i, i, b)); });
+    const auto element = [&](int i, Index j, Index b) -> T& {
+      return by_rows ? right_hand_sides(j, i, b) : right_hand_sides(i, j, b);
+    };
+    const auto convert = [&](T x) { return conjugated ? conj(x) : x; };
+    // In both steps l is column k of L, with 1 / L(k, k) in l[k].
+    const auto forward_step = [n](int k, const T* l, T* x, Lanes squad) {
+      const T solved = x[k] * l[k];
+      squad.for_each(k + 1, n, [&](int i) { x[i] = add_product(x[i], -solved, l[i]); });
+      if (squad.is_leader()) x[k] = solved;
+      squad.sync();
+    };
+    const auto backward_step = [n](int k, const T* l, T* x, Lanes squad) {
+      const T known = squad.total(squad.fold(
+          k + 1, n, T{}, [&](T sum, int i) { return add_product(sum, conj(l[i]), x[i]); }));
+      if (squad.is_leader()) x[k] = (x[k] - known) * conj(l[k]);
+      squad.sync();
+    };
+    const auto inverted = [](T pivot) { return reciprocal(pivot); };
 
-    for_each_squad<32>(team, 0, count, [&](int j, Warp warp) {
-      const auto element = [&](int i) -> T& {
-        return by_rows ? right_hand_sides(first + j, i, b) : right_hand_sides(i, first + j, b);
-      };
-      T* const x = inverse_diagonal + (j + 1) * n;
-      warp.for_each(0, n, [&](int i) { x[i] = conjugated ? conj(element(i)) : element(i); });
-      if (forward) {
-        substitute_forward(warp, lower[b], inverse_diagonal, x);
-      } else {
-        substitute_backward(warp, lower[b], inverse_diagonal, x);
-      }
-      warp.for_each(0, n, [&](int i) { element(i) = conjugated ? conj(x[i]) : x[i]; });
-    });
-  }
-
-  /// x ← L⁻¹ x
-  SWELL_KERNEL static void substitute_forward(Warp warp, MatrixView<const T> l,
-                                              const T* inverse_diagonal, T* x) {
-    const int n = static_cast<int>(l.extent(0));
-    for (int k = 0; k < n; ++k) {
-      const T solved = -(x[k] * inverse_diagonal[k]);
-      const T* column = l[k].data();
-      warp.for_each(k + 1, n, [&](int i) { x[i] = add_product(x[i], solved, column[i]); });
+    const ColumnSweep<T> sweep{team, lower, vectors()};
+    sweep.for_each_element([&](T& x, int i, Index j, Index b) { x = convert(element(i, j, b)); });
+    if (forward) {
+      sweep.run(/*ascending=*/true, inverted, forward_step);
+    } else {
+      sweep.run(/*ascending=*/false, inverted, backward_step);
     }
-    warp.for_each(0, n, [&](int i) { x[i] *= inverse_diagonal[i]; });
-  }
-
-  /// x ← L⁻ᴴ x
-  SWELL_KERNEL static void substitute_backward(Warp warp, MatrixView<const T> l,
-                                               const T* inverse_diagonal, T* x) {
-    const int n = static_cast<int>(l.extent(0));
-    for (int k = n - 1; k >= 0; --k) {
-      const T* column = l[k].data();
-      const T known = warp.sum<T>(k + 1, n, [&](int i) { return conj(column[i]) * x[i]; });
-      if (warp.is_leader()) x[k] = (x[k] - known) * conj(inverse_diagonal[k]);
-      warp.sync();
-    }
+    sweep.for_each_element([&](T x, int i, Index j, Index b) { element(i, j, b) = convert(x); });
   }
 };
 
@@ -130,11 +114,12 @@ struct DiagonalCheck {
   }
 };
 
-// The size ranges are measured; see docs/linalg-dense.md.
-bool own_cholesky_is_faster(Index n) { return n <= (compiled_for_gpu ? 192 : 8); }
+// The size ranges are measured; see docs/linalg-dense.md. On the GPU they reach somewhat past
+// where the vendor's kernels win, because loading those costs as much as hundreds of calls.
+bool own_cholesky_is_faster(Index n) { return n <= (compiled_for_gpu ? 192 : 32); }
 
 bool own_substitution_is_faster(Index n, Index vectors) {
-  return compiled_for_gpu && n <= 256 && vectors <= 256;
+  return compiled_for_gpu && n <= 192 && vectors <= 192;
 }
 
 }  // namespace
@@ -178,17 +163,13 @@ void solve_triangular(const Executor& exec, Side side, Op op, BatchView<const Li
                                        .by_rows = right,
                                        .conjugated = right != (op == Op::transpose),
                                        .forward = right != (op == Op::none)};
-  const std::size_t bytes = sizeof(T) * (detail::vectors_per_team + 1) * n;
+  using Sweep = detail::ColumnSweep<T>;
   const bool own = route == Route::fastest ? detail::own_substitution_is_faster(n, kernel.vectors())
                                            : route == Route::own;
-  if (!own || bytes > detail::scratch_limit(exec)) {
+  if (!own || !Sweep::fits(exec, n)) {
     return vendor::solve_triangular<T>(exec, side, op, lower, b);
   }
-  for_each_team(exec,
-                {.teams = kernel.teams_per_matrix() * b.extent(2),
-                 .threads = 32 * detail::vectors_per_team,
-                 .scratch_bytes = bytes},
-                kernel);
+  for_each_team(exec, Sweep::launch(n, kernel.vectors(), b.extent(2)), kernel);
 }
 
 #define SWELL_INSTANTIATE(T)                                                                  \

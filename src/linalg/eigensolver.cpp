@@ -27,7 +27,9 @@ struct Eigenproblem {
 /// The size ranges are measured; see docs/linalg-dense.md.
 template <class T>
 static bool own_solver_is_faster(const Eigenproblem<T>& p) {
-  return p.n() <= (compiled_for_gpu ? 256 : 32);
+  if (!compiled_for_gpu) return p.n() <= 64 && 2 * p.m() <= p.n();
+  // We give a matrix one multiprocessor, and cuSOLVER can give it the whole GPU.
+  return p.n() <= (p.batch() == 1 ? 192 : p.batch() < 4 ? 256 : 384);
 }
 
 /// Householder reduction, bisection and inverse iteration.
@@ -58,11 +60,22 @@ void solve_by_vendor(const Executor& exec, const Eigenproblem<T>& p) {
     if (!is_finite(element)) spoilt[b] = 1;
   });
   vendor::diagonalise(exec, packed, spectrum, p.status);
-  parallel_for(exec, p.vectors.extents(), [=] SWELL_KERNEL(Index i, Index j, Index b) {
-    p.vectors(i, j, b) = packed(i, j, b);
-    if (i == 0) p.values(j, b) = spectrum(j, b);
-    if (i == 0 && j == 0 && p.status[b] != 0) p.status[b] = not_converged;
-    if (i == 0 && j == 0 && spoilt[b] != 0) p.status[b] = not_finite;
+  // cuSOLVER's batched solver leaves nearly equal eigenvalues out of order.
+  Array<Index, 2> place_array{exec, spectrum.extents()};
+  const auto place = place_array.view();
+  parallel_for(exec, place.extents(), [=] SWELL_KERNEL(Index j, Index b) {
+    const auto value = spectrum(j, b);
+    Index before = 0;
+    for (Index k = 0; k < place.extent(0); ++k) {
+      before += spectrum(k, b) < value || (spectrum(k, b) == value && k < j) ? 1 : 0;
+    }
+    place(j, b) = before;
+    if (before < p.values.extent(0)) p.values(before, b) = value;
+    if (j == 0 && p.status[b] != 0) p.status[b] = not_converged;
+    if (j == 0 && spoilt[b] != 0) p.status[b] = not_finite;
+  });
+  parallel_for(exec, packed.extents(), [=] SWELL_KERNEL(Index i, Index j, Index b) {
+    if (place(j, b) < p.values.extent(0)) p.vectors(i, place(j, b), b) = packed(i, j, b);
   });
 }
 

@@ -1,12 +1,12 @@
 #include "linalg/householder.hpp"
 
+#include "linalg/column_sweep.hpp"
 #include "linalg/lower_triangle.hpp"
 
 namespace swell::linalg::detail {
 namespace {
 
 constexpr int lanes = 8;
-constexpr int vectors_per_team = 8;
 
 /// One matrix's reduction. Step k replaces the rows and columns after k by those of Hᴴ A H.
 template <class T>
@@ -82,7 +82,6 @@ struct Tridiagonalisation {
   int packed_columns;
   MatrixView<Real> diagonal;
   MatrixView<Real> off_diagonal;
-  MatrixView<T> tau;
 
   SWELL_KERNEL void operator()(Team team) const {
     const Index b = team.index();
@@ -99,44 +98,40 @@ struct Tridiagonalisation {
     for (int k = 0; k + 1 < n; ++k) {
       on_first_warp(team, [&](Warp warp) {
         const Real beta = reducer.choose_reflector(warp, k);
-        if (warp.is_leader()) off_diagonal(k, b) = unscale * beta;
+        if (!warp.is_leader()) return;
+        diagonal(k, b) = unscale * real(a.column(k)[k]);
+        off_diagonal(k, b) = unscale * beta;
       });
       const T tau_k = reducer.v[k];
-      for (int i = k + 1 + team.rank(); i < n; i += team.size()) matrices(i, k, b) = reducer.v[i];
-      if (team.is_leader()) tau(k, b) = tau_k;
+      for (int i = k + team.rank(); i < n; i += team.size()) matrices(i, k, b) = reducer.v[i];
       reducer.multiply(k, tau_k);
       on_first_warp(team, [&](Warp warp) { reducer.complete(warp, k, tau_k); });
       reducer.update(k);
     }
-    team.for_each(n, [&](int k) { diagonal(k, b) = unscale * real(a.column(k)[k]); });
+    if (!team.is_leader()) return;
+    diagonal(n - 1, b) = unscale * real(a.column(n - 1)[n - 1]);
+    matrices(n - 1, n - 1, b) = T{};
   }
 };
 
 template <class T>
 struct BackTransformation {
   BatchView<const T> reflectors;
-  MatrixView<const T> tau;
   BatchView<const RealOf<T>> z;
   BatchView<T> result;
 
-  SWELL_INLINE Index teams_per_matrix() const { return ceil_div(z.extent(1), vectors_per_team); }
-
   SWELL_KERNEL void operator()(Team team) const {
-    const Index b = team.index() / teams_per_matrix();
-    const Index first = team.index() % teams_per_matrix() * vectors_per_team;
-    const int count = static_cast<int>(std::min(Index{vectors_per_team}, z.extent(1) - first));
     const int n = static_cast<int>(z.extent(0));
-    for_each_squad<32>(team, 0, count, [&](int j, Warp warp) {
-      T* const x = team.scratch<T>() + j * n;
-      warp.for_each(0, n, [&](int i) { x[i] = T{z(i, first + j, b)}; });
-      for (int k = n - 2; k >= 0; --k) {
-        const T* v = &reflectors(0, k, b);
-        const T tau_k = tau(k, b);
-        const T share = -(tau_k * warp.sum<T>(k + 1, n, [&](int i) { return conj(v[i]) * x[i]; }));
-        warp.for_each(k + 1, n, [&](int i) { x[i] = add_product(x[i], share, v[i]); });
-      }
-      warp.for_each(0, n, [&](int i) { result(i, first + j, b) = x[i]; });
-    });
+    const auto reflect = [n](int k, const T* v, T* x, typename ColumnSweep<T>::Lanes squad) {
+      const T overlap = squad.total(squad.fold(
+          k + 1, n, T{}, [&](T sum, int i) { return add_product(sum, conj(v[i]), x[i]); }));
+      const T share = -(v[k] * overlap);
+      squad.for_each(k + 1, n, [&](int i) { x[i] = add_product(x[i], share, v[i]); });
+    };
+    const ColumnSweep<T> sweep{team, reflectors, z.extent(1)};
+    sweep.for_each_element([&](T& x, int i, Index j, Index b) { x = T{z(i, j, b)}; });
+    sweep.run(/*ascending=*/false, [](T tau) { return tau; }, reflect);
+    sweep.for_each_element([&](T x, int i, Index j, Index b) { result(i, j, b) = x; });
   }
 };
 
@@ -144,35 +139,31 @@ struct BackTransformation {
 
 template <class T>
 bool can_reduce(const Executor& exec, Index n) {
-  return sizeof(T) * vectors_per_team * n <= scratch_limit(exec);
+  return ColumnSweep<T>::fits(exec, n);
 }
 
 template <class T>
 Reduction<T> reduce_to_tridiagonal(const Executor& exec, BatchView<T> a) {
   const Index n = a.extent(0);
   const Index batch = a.extent(2);
-  Reduction<T> result{{exec, {n, batch}}, {exec, {n, batch}}, {exec, {n, batch}}, a};
+  Reduction<T> result{{exec, {n, batch}}, {exec, {n, batch}}, a};
   const std::size_t vector_bytes = 2 * n * sizeof(T);
   const int packed = LowerTriangle<T>::columns_that_fit(n, scratch_limit(exec) - vector_bytes);
   constexpr int most_threads = 1024;
-  for_each_team<most_threads>(exec,
-                              {.teams = batch,
-                               .threads = team_threads(lanes * n, most_threads),
-                               .scratch_bytes = vector_bytes + LowerTriangle<T>::bytes_for(packed)},
-                              Tridiagonalisation<T>{a, packed, result.diagonal.view(),
-                                                    result.off_diagonal.view(), result.tau.view()});
+  for_each_team<most_threads>(
+      exec,
+      {.teams = batch,
+       .threads = team_threads(lanes * n, most_threads),
+       .scratch_bytes = vector_bytes + LowerTriangle<T>::bytes_for(packed)},
+      Tridiagonalisation<T>{a, packed, result.diagonal.view(), result.off_diagonal.view()});
   return result;
 }
 
 template <class T>
 void transform_back(const Executor& exec, const Reduction<T>& reduction,
                     BatchView<const RealOf<T>> z, BatchView<T> x) {
-  const BackTransformation<T> kernel{reduction.reflectors, reduction.tau.view(), z, x};
-  for_each_team(exec,
-                {.teams = kernel.teams_per_matrix() * x.extent(2),
-                 .threads = 32 * vectors_per_team,
-                 .scratch_bytes = sizeof(T) * vectors_per_team * x.extent(0)},
-                kernel);
+  for_each_team(exec, ColumnSweep<T>::launch(x.extent(0), x.extent(1), x.extent(2)),
+                BackTransformation<T>{reduction.reflectors, z, x});
 }
 
 #define SWELL_INSTANTIATE(T)                                                                     \

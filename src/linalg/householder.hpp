@@ -10,11 +10,11 @@ namespace swell::linalg::detail {
 /// Q = H_0 H_1 ⋯ H_{n−2} with H_k = 1 − τ_k v_k v_kᴴ.
 template <class T>
 struct Reduction {
-  /// (n, batch) each; the last row of off_diagonal and tau is unused.
+  /// (n, batch) each; the last row of off_diagonal is unused.
   Array<RealOf<T>, 2> diagonal;
   Array<RealOf<T>, 2> off_diagonal;
-  Array<T, 2> tau;
-  /// v_k is the part of column k below the diagonal.
+
+  /// Column k holds τ_k on the diagonal and v_k below it.
   BatchView<const T> reflectors;
 
   Tridiagonal<RealOf<T>> tridiagonal() const {

@@ -123,7 +123,8 @@ template <class T>
 void invert_by_panels(const Executor& exec, BatchView<T> a, VectorView<int> status) {
   const Index n = a.extent(0);
   const Index batch = a.extent(2);
-  const Index widest = std::min<Index>(n, panel_width);
+  const Index aim = compiled_for_gpu || n <= panel_width ? panel_width : panel_width / 2;
+  const Index widest = ceil_div(n, ceil_div(n, aim));
   const bool one_panel = n == widest;
   Array<T, 3> copy{exec, {n, one_panel ? 0 : n, batch}};
   Array<T, 3> panels{exec, {n, widest, batch}};

@@ -27,6 +27,8 @@ struct Filter {
   Real needed_width;
   /// The part of a unit vector that survived the last filtering and orthogonalisation.
   Real gain;
+  /// The first vector of its cluster.
+  int cluster;
 };
 
 /// Row i of L D Lᵀ y = x after elimination: y_i = partial − multiplier y_{i+1}.
@@ -39,7 +41,7 @@ struct EliminatedRow {
 /// One matrix's iteration.
 template <class Real>
 struct Iteration {
-  static constexpr int lanes = 16;
+  static constexpr int lanes = 8;
   /// The loss of orthogonality is ε over the gain, and the residual δ over the gain.
   static constexpr Real least_gain = 0.25;
 
@@ -62,9 +64,12 @@ struct Iteration {
     return 2 * resolution + 4 * epsilon<Real> * sensitivity;
   }
 
+  /// Whether the eigenvalues are known better than a typical one can be.
+  SWELL_KERNEL bool resolves_grading() const { return 16 * resolution < epsilon<Real> * norm; }
+
   SWELL_KERNEL void start(VectorView<const Real> values, Real scale) const {
     for_each_squad<lanes>(team, 0, m, [&](int j, Squad<lanes> squad) {
-      if (squad.is_leader()) filters[j] = {scale * values[j], width_for(norm)};
+      if (squad.is_leader()) filters[j] = {scale * values[j], width_for(norm), width_for(norm)};
       squad.for_each(0, n, [&](int i) { vector(j)[i] = noise<Real>(i, j); });
     });
   }
@@ -75,14 +80,17 @@ struct Iteration {
     const Index stride = eliminated.stride(1);
     EliminatedRow<Real> last{};
     TridiagonalRow<Real> row = rows[0];
+    Real element = x[0];
     for (int i = 0; i < n; ++i) {
       const TridiagonalRow<Real> next = i + 1 < n ? rows[i + 1] : TridiagonalRow<Real>{};
+      const Real next_element = i + 1 < n ? x[i + 1] : 0;
       const Complex<Real> shifted{row.diagonal - filter.centre, -filter.width};
       const Complex<Real> inverse = quick_reciprocal(shifted - row.coupling * last.multiplier);
-      last = {inverse * (Complex<Real>{x[i]} - row.coupling * last.partial),
+      last = {inverse * (Complex<Real>{element} - row.coupling * last.partial),
               next.coupling * inverse};
       saved[i * stride] = last;
       row = next;
+      element = next_element;
     }
     // Loads go in blocks, because the recurrence would otherwise wait for each.
     constexpr int block = 8;
@@ -97,20 +105,32 @@ struct Iteration {
     }
   }
 
-  /// Modified Gram-Schmidt without normalising. Vectors whose eigenvalues are a gap apart are
-  /// orthogonal to ε ‖T‖ / gap already, so those beyond 4 ‖T‖ / n are left alone.
-  SWELL_KERNEL void orthogonalise() const {
-    const Real reach = 4 * norm / static_cast<Real>(n);
-    for (int k = 0, end = 0; k < m; ++k) {
-      while (end < m && filters[end].centre - filters[k].centre <= reach) ++end;
-      if (end <= k + 1) continue;
-      const Real* u = vector(k);
-      for_each_squad<lanes>(team, k + 1, end, [&](int j, Squad<lanes> squad) {
+  /// Joins neighbours less than `gap` apart into clusters, and returns the size of the largest.
+  SWELL_KERNEL int form_clusters(Real gap) const {
+    int largest = 0;
+    for (int j = team.rank(); j < m; j += team.size()) {
+      int first = j;
+      while (first > 0 && filters[first].centre - filters[first - 1].centre <= gap) --first;
+      filters[j].cluster = first;
+      largest = std::max(largest, j - first + 1);
+    }
+    return team.combine(largest, [](int a, int b) { return a > b ? a : b; });
+  }
+
+  /// Modified Gram-Schmidt without normalising, in all clusters at once. Vectors whose eigenvalues
+  /// are far enough apart are orthogonal already, to about ε ‖T‖ over their distance.
+  SWELL_KERNEL void orthogonalise(Real gap) const {
+    const int largest = form_clusters(gap);
+    for (int step = 0; step + 1 < largest; ++step) {
+      for_each_squad<32>(team, step + 1, m, [&](int j, Warp warp) {
+        const int k = filters[j].cluster + step;
+        if (k >= j || filters[j].centre - filters[k].centre > 16 * gap) return;
+        const Real* u = vector(k);
         Real* x = vector(j);
-        const Real length = squad.template sum<Real>(0, n, [&](int i) { return u[i] * u[i]; });
-        const Real overlap = squad.template sum<Real>(0, n, [&](int i) { return u[i] * x[i]; });
+        const Real length = warp.sum<Real>(0, n, [&](int i) { return u[i] * u[i]; });
+        const Real overlap = warp.sum<Real>(0, n, [&](int i) { return u[i] * x[i]; });
         const Real share = is_negligible(length) ? 0 : overlap * quick_reciprocal(length);
-        squad.for_each(0, n, [&](int i) { x[i] -= share * u[i]; });
+        warp.share(0, n, [&](int i) { x[i] -= share * u[i]; });
       });
     }
   }
@@ -130,13 +150,14 @@ struct Iteration {
       squad.for_each(0, n, [&](int i) {
         x[i] = vanished ? noise<Real>(i, j + (pass + 1) * m) : factor * x[i];
       });
+      if (squad.is_leader()) filters[j].gain = gain;
+      if (!resolves_grading()) return;
       // |x|ᵀ |T| |x|
       const Real sensitivity = squad.template sum<Real>(0, n, [&](int i) {
         const Real before = i > 0 ? std::abs(rows[i].coupling * x[i - 1]) : 0;
         return std::abs(x[i]) * (std::abs(rows[i].diagonal * x[i]) + 2 * before);
       });
       if (squad.is_leader()) filters[j].needed_width = width_for(sensitivity);
-      if (squad.is_leader()) filters[j].gain = gain;
     });
   }
 
@@ -165,13 +186,16 @@ struct Iteration {
 
   SWELL_KERNEL bool converge() const {
     constexpr int most_passes = 12;
+    const Real close = 64 * width_for(norm);
     for (int pass = 0; pass < most_passes; ++pass) {
       team.for_each(m, [&](int j) { apply(filters[j], vector(j)); });
-      orthogonalise();
+      // After the first pass it matters only that no two vectors are left alike.
+      orthogonalise(pass == 0 ? close : std::max(close, norm / static_cast<Real>(2 * n)));
       normalise(pass);
       // The first pass starts from noise, so its gains say nothing.
       if (pass > 0 && widen_if_starved()) continue;
-      if (!narrow_if_graded() && pass > 0) return true;
+      const bool narrowed = resolves_grading() && narrow_if_graded();
+      if (pass > 0 && !narrowed) return true;
     }
     return false;
   }
@@ -247,8 +271,10 @@ void inverse_iteration(const Executor& exec, Tridiagonal<Real> matrices,
   detail::require_valid(__func__, tolerance);
   const auto scaled = detail::scaled(__func__, exec, matrices);
 
-  constexpr int most_threads = 512;
-  const int threads = detail::team_threads(std::max(4 * m, m * n / 16), most_threads);
+  constexpr int most_threads = 1024;
+  const int threads = detail::team_threads(
+      16 * m, std::clamp<Index>(detail::resident_threads / std::max<Index>(batch, 1) / 32 * 32, 64,
+                                most_threads));
   // An odd stride spreads both rows and columns over the banks of shared memory.
   const Index stride = n | 1;
   const std::size_t bytes = sizeof(Real) * stride * m;

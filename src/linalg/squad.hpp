@@ -116,8 +116,11 @@ SWELL_KERNEL void on_first_warp(Team team, Body body) {
   team.sync();
 }
 
+/// About as many threads as a large GPU keeps running at once, at 64 registers each.
+inline constexpr Index resident_threads = 131072;
+
 /// The whole warps that hold `wanted` threads, or `most` threads if that is fewer.
-inline int team_threads(Index wanted, int most) {
+inline int team_threads(Index wanted, Index most) {
   return static_cast<int>(std::clamp<Index>(round_up(wanted, 32), 32, most));
 }
 

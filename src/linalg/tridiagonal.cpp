@@ -42,30 +42,48 @@ struct Scaling {
 
 /// By Sylvester's law of inertia, as many eigenvalues are ≤ x as there are negative pivots
 ///   q_i = d_i − x − e_i² / q_{i−1}
-/// of T − x. Pack shifts go through the recurrence together, which fills a CPU's vector units.
+/// of T − x. Elimination runs from both ends to the middle, which halves the chain of divisions,
+/// and for Pack shifts together, which fills a CPU's vector units.
 template <int Pack, class Real>
 SWELL_KERNEL void count_negative_pivots(VectorView<const TridiagonalRow<Real>> rows,
                                         const Real* shifts, int* counts) {
-  constexpr Real least_pivot = std::numeric_limits<Real>::min() / epsilon<Real>;
   using Counter = std::conditional_t<compiled_for_gpu || sizeof(Real) == 4, int, std::int64_t>;
   Real x[Pack];
-  Real q[Pack];
   Counter negative[Pack];
-  for (int s = 0; s < Pack; ++s) x[s] = shifts[s], q[s] = 1, negative[s] = 0;
-  const int n = static_cast<int>(rows.size());
-#ifdef __CUDACC__
-#pragma unroll 8
-#endif
-  for (int i = 0; i < n; ++i) {
-    const TridiagonalRow<Real> row = rows[i];
+  // The latest pivots of the two ends.
+  Real above[Pack];
+  Real below[Pack];
+  for (int s = 0; s < Pack; ++s) x[s] = shifts[s], negative[s] = 0, above[s] = below[s] = 1;
+
+  const auto eliminate = [&](Real diagonal, Real coupling, Real* q) {
+    constexpr Real least_pivot = std::numeric_limits<Real>::min() / epsilon<Real>;
 #ifndef __CUDACC__
 #pragma omp simd
 #endif
     for (int s = 0; s < Pack; ++s) {
-      const Real pivot = (row.diagonal - x[s]) - square(row.coupling) * quick_reciprocal(q[s]);
+      const Real pivot = (diagonal - x[s]) - square(coupling) * quick_reciprocal(q[s]);
       q[s] = std::abs(pivot) < least_pivot ? -least_pivot : pivot;
       negative[s] += pivot < least_pivot ? 1 : 0;
     }
+  };
+  const int n = static_cast<int>(rows.size());
+  const int middle = n / 2;
+  Real coupling_below = 0;
+#ifdef __CUDACC__
+#pragma unroll 4
+#endif
+  for (int top = 0; top < (n - 1) / 2; ++top) {
+    const TridiagonalRow<Real> first = rows[top];
+    const TridiagonalRow<Real> last = rows[n - 1 - top];
+    eliminate(first.diagonal, first.coupling, above);
+    eliminate(last.diagonal, coupling_below, below);
+    coupling_below = last.coupling;
+  }
+  if (n > 0) {
+    if (n % 2 == 0) eliminate(rows[middle - 1].diagonal, rows[middle - 1].coupling, above);
+    // The middle row is coupled to both ends.
+    for (int s = 0; s < Pack; ++s) x[s] += square(coupling_below) * quick_reciprocal(below[s]);
+    eliminate(rows[middle].diagonal, rows[middle].coupling, above);
   }
   for (int s = 0; s < Pack; ++s) counts[s] = static_cast<int>(negative[s]);
 }

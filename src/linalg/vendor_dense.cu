@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/array.hpp"
+#include "core/parallel.hpp"
 #include "linalg/cublas.cuh"
 #include "linalg/cusolver.cuh"
 #include "linalg/scalar_math.hpp"
@@ -18,19 +18,23 @@ using Native =
     std::conditional_t<is_complex<T>, std::conditional_t<sizeof(T) == 8, float2, double2>, T>;
 
 template <class T>
-Native<T>* native(const T* data) {
+SWELL_INLINE Native<T>* native(const T* data) {
   return reinterpret_cast<Native<T>*>(const_cast<T*>(data));
 }
 
 template <class T>
 Array<Native<T>*> addresses(const Executor& exec, BatchView<const T> matrices) {
-  std::vector<Native<T>*> pointers(matrices.extent(2));
-  for (Index b = 0; b < matrices.extent(2); ++b) pointers[b] = native(matrices[b].data());
-  return Array<Native<T>*>::copy_of(exec, host_view(pointers));
+  Array<Native<T>*> array{exec, {matrices.extent(2)}};
+  const auto pointers = array.view();
+  parallel_for(exec, pointers.size(),
+               [=] SWELL_KERNEL(Index b) { pointers[b] = native(matrices[b].data()); });
+  return array;
 }
 
 /// The batched routines are made for many small matrices.
-bool one_at_a_time(Index n, Index batch) { return batch == 1 || n > 512; }
+bool one_at_a_time(Index n, Index batch) {
+  return batch == 1 || (n > 128 && batch <= 4) || n > 1024;
+}
 
 struct Workspace {
   Array<std::byte> device;
