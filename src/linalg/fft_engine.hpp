@@ -1,10 +1,10 @@
 // What ComplexFft and RealFft ask of each device's library.
 #pragma once
 
-#include <compare>
 #include <functional>
 #include <memory>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -21,7 +21,8 @@ struct FftLayout {
   Index in_stride;
   Index out_stride;
 
-  auto operator<=>(const FftLayout&) const = default;
+  auto key() const { return std::tuple{kind, batch, in_stride, out_stride}; }
+  bool operator<(const FftLayout& other) const { return key() < other.key(); }
 };
 
 class FftEngine {

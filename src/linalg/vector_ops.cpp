@@ -9,8 +9,11 @@ SWELL_INLINE bool is_zero(T z) {
   return real(z) == 0 && imag(z) == 0;
 }
 
-/// The function i ↦ α x_i + β y_i for one stretch's vector. Where β = 0, y_i may be NaN.
-template <bool LoadsY = true, class X, class Y, int Depth>
+/// What an update knows about β at compile time. Where β = 0, y may hold NaN.
+enum class Beta { zero, nonzero, unknown };
+
+/// The function i ↦ α x_i + β y_i for one stretch's vector.
+template <Beta Known = Beta::unknown, class X, class Y, int Depth>
 SWELL_KERNEL auto updated_element(const Update<X, Y>& update, const Stretch<Depth>& stretch) {
   using Higher = std::conditional_t<(sizeof(X) > sizeof(Y)), X, Y>;
   const auto alpha = static_cast<Higher>(update.alpha(stretch.column, stretch.matrix));
@@ -20,8 +23,9 @@ SWELL_KERNEL auto updated_element(const Update<X, Y>& update, const Stretch<Dept
   const Y* y = stretch.of(update.y);
   return [=](Index i) {
     const Higher term = alpha * static_cast<Higher>(x[i]);
-    const auto old = static_cast<Higher>(LoadsY ? y[i] : Y{});
-    return static_cast<Y>(LoadsY ? term + beta * (keeps_y ? old : Higher{}) : term);
+    if (Known == Beta::zero) return static_cast<Y>(term);
+    const auto old = static_cast<Higher>(y[i]);
+    return static_cast<Y>(term + beta * (Known == Beta::nonzero || keeps_y ? old : Higher{}));
   };
 }
 
@@ -47,9 +51,9 @@ void axpby(const Executor& exec, const Update<X, Y>& update) {
   sweep<depth>(exec, update.y.extents(), [=] SWELL_KERNEL(const Stretch<depth>& stretch) {
     // A branch around each load would keep the loads from overlapping.
     if (is_zero(update.beta(stretch.column, stretch.matrix))) {
-      stretch.update(stretch.of(update.y), updated_element<false>(update, stretch));
+      stretch.update(stretch.of(update.y), updated_element<Beta::zero>(update, stretch));
     } else {
-      stretch.update(stretch.of(update.y), updated_element(update, stretch));
+      stretch.update(stretch.of(update.y), updated_element<Beta::nonzero>(update, stretch));
     }
   });
 }
