@@ -17,7 +17,7 @@ function(swell_library name)
   if(SWELL_HAS_CUDA)
     add_library(${name}_cuda SHARED ${anchor})
     target_link_libraries(${name}_cuda PRIVATE ${name} $<BUILD_INTERFACE:${name}_common>)
-    target_link_options(${name}_cuda PRIVATE LINKER:-Bsymbolic-functions)
+    target_link_options(${name}_cuda PRIVATE LINKER:-Bsymbolic)
   endif()
 endfunction()
 
