@@ -173,9 +173,6 @@ void time_substitution(const Executor& exec, Index rows, Size size, Route route)
 }
 
 void compare_eigensolvers(const Executor& exec) {
-  const auto sized = [&](Size size) {
-    return exec.is_gpu() ? size : Size{size.n, ceil_div(size.batch, 16)};
-  };
   for (const Size size : Sizes{{4, 256},
                                {16, 256},
                                {32, 256},
@@ -186,12 +183,12 @@ void compare_eigensolvers(const Executor& exec) {
                                {256, 8},
                                {256, 1},
                                {512, 1},
-                               {512, 4},
-                               {512, 16}}) {
-    time_eigenpairs<Number>(exec, sized(size), Route::fastest);
+                               {512, 4}}) {
+    if (exec.is_gpu() || size.n <= 128) time_eigenpairs<Number>(exec, size, Route::fastest);
   }
-  for (const Size size : Sizes{{8, 10}, {24, 48}, {24, 240}, {128, 4}, {156, 12}, {188, 3}}) {
-    time_rayleigh_ritz<Number>(exec, sized(size), Route::fastest);
+  for (const Size size :
+       Sizes{{8, 10}, {24, 48}, {24, 240}, {48, 64}, {128, 4}, {156, 12}, {188, 3}}) {
+    time_rayleigh_ritz<Number>(exec, size, Route::fastest);
   }
   for (const Index n : {128, 432}) time_rayleigh_ritz<double>(exec, {n, 1}, Route::fastest);
 }

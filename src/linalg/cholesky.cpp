@@ -115,8 +115,8 @@ struct DiagonalCheck {
 };
 
 // The size ranges are measured; see docs/linalg-dense.md. On the GPU they reach somewhat past
-// where the vendor's kernels win, because loading those costs as much as hundreds of calls.
-bool own_cholesky_is_faster(Index n) { return n <= (compiled_for_gpu ? 192 : 32); }
+// where the vendor's kernels win, because loading those costs as much as many calls.
+bool own_cholesky_is_faster(Index n) { return n <= (compiled_for_gpu ? 128 : 32); }
 
 bool own_substitution_is_faster(Index n, Index vectors) {
   return compiled_for_gpu && n <= 192 && vectors <= 192;

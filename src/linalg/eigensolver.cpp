@@ -27,7 +27,8 @@ struct Eigenproblem {
 /// The size ranges are measured; see docs/linalg-dense.md.
 template <class T>
 static bool own_solver_is_faster(const Eigenproblem<T>& p) {
-  if (!compiled_for_gpu) return p.n() <= 64 && 2 * p.m() <= p.n();
+  // Threads that each give LAPACK a small matrix queue for OpenBLAS's work buffers.
+  if (!compiled_for_gpu) return p.n() <= (2 * p.m() <= p.n() ? 64 : 48);
   // We give a matrix one multiprocessor, and cuSOLVER can give it the whole GPU.
   return p.n() <= (p.batch() == 1 ? 192 : p.batch() < 4 ? 256 : 384);
 }

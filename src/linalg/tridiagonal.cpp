@@ -108,7 +108,7 @@ struct IndexRange {
 /// eigenvalues. Eigenvalues share their shifts until a count parts them, so they come out sorted.
 template <class Real>
 struct Bisection {
-  static constexpr int pack = compiled_for_gpu ? 1 : 128 / sizeof(Real);
+  static constexpr int pack = compiled_for_gpu ? 1 : 64 / sizeof(Real);
   static constexpr int shifts_per_team = compiled_for_gpu ? 64 : pack;
 
   struct Scratch {
@@ -183,8 +183,12 @@ struct Bisection {
     if (!too_wide()) return 0;
     int below = 0;
     for (int p = 0; p < probes(); ++p) below += s.counts[j * probes() + p] <= k ? 1 : 0;
-    if (below > 0) s.lower[j] = s.shifts[j * probes() + below - 1];
-    if (below < probes()) s.upper[j] = s.shifts[j * probes() + below];
+    // Indexing, because a branch on `below` would be mispredicted half of the time.
+    const Real* shifts = s.shifts + j * probes();
+    const Real lower[] = {s.lower[j], shifts[std::max(below - 1, 0)]};
+    const Real upper[] = {s.upper[j], shifts[std::min(below, probes() - 1)]};
+    s.lower[j] = lower[below > 0 ? 1 : 0];
+    s.upper[j] = upper[below < probes() ? 1 : 0];
     return too_wide() ? 1 : 0;
   }
 };

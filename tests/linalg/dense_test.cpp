@@ -317,6 +317,16 @@ TEST_P(Dense, ABadEigenproblemGetsAStatusAndSparesTheOthers) {
   }
 }
 
+TEST_P(Dense, AnEmptyBatchIsNoError) {
+  Array<Number, 3> a{exec, {5, 5, 0}};
+  Array<double, 2> values{exec, {5, 0}};
+  Array<int> status{exec, {0}};
+  EXPECT_EQ(invert(exec, a.view(), status.view()), 0);
+  EXPECT_NO_THROW(cholesky(exec, a.view(), status.view()));
+  EXPECT_NO_THROW(solve_triangular(exec, Side::left, Op::none, a.view(), a.view()));
+  EXPECT_NO_THROW(lowest_eigenpairs(exec, a.view(), values.view(), a.view(), status.view()));
+}
+
 TEST_P(Dense, WrongArgumentsAreRefused) {
   Batch<double> square{exec, 3, 3, 2};
   Batch<double> wide{exec, 3, 4, 2};
