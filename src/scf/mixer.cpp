@@ -93,9 +93,16 @@ std::vector<double> Mixer::best_combination() const {
   return by_slot;
 }
 
-Density Mixer::next(const Density& in, const Density& out, const Screening& screening) {
+std::pair<Density, Density> Mixer::recall(Index step, const Density& like) const {
   const Executor& exec = basis_.executor();
-  const Timer timer{exec, "mixing"};
+  const Index slot = (n_steps_ - size() + step) % depth;
+  auto output = Array<double>::copy_of(exec, residuals_.view()[slot]);
+  linalg::axpy(exec, 1.0, inputs_.view()[slot], output.view());
+  return {unpack(exec, inputs_.view()[slot], like), unpack(exec, output.view(), like)};
+}
+
+void Mixer::remember(const Density& in, const Density& out) {
+  const Executor& exec = basis_.executor();
   const Index slot = n_steps_++ % depth;
   const Index n_slots = std::min(n_steps_, depth);
   const auto inputs = inputs_.view().slice(1, 0, n_slots);
@@ -113,9 +120,16 @@ Density Mixer::next(const Density& in, const Density& out, const Screening& scre
     gram_[slot + depth * other] = gram_[other + depth * slot] = product;
     ++other;
   }
+}
 
-  const auto c = to_device<2>(exec, best_combination(), {n_slots, 1});
-  auto step = Array<double, 2>::zeros(exec, weighted.extents());
+Density Mixer::next(const Density& in, const Density& out, const Screening& screening) {
+  const Executor& exec = basis_.executor();
+  const Timer timer{exec, "mixing"};
+  remember(in, out);
+  const auto inputs = inputs_.view().slice(1, 0, size());
+  const auto residuals = residuals_.view().slice(1, 0, size());
+  const auto c = to_device<2>(exec, best_combination(), {size(), 1});
+  auto step = Array<double, 2>::zeros(exec, {inputs.extent(0), 1});
   linalg::multi_axpy(exec, c.view(), residuals, step.view());
   screening.precondition(step.view()[0].as<Complex<double>>());
   linalg::scale(exec, step.view(), tune("BETA", 0.8));

@@ -1,6 +1,8 @@
 // Anderson's acceleration of the SCF, J. ACM 12, 547 (1965).
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "hamiltonian/term.hpp"
@@ -22,6 +24,12 @@ class Mixer {
   /// Finds the combination of the steps so far with the least such error, and moves on from there
   /// along the preconditioned residual.
   Density next(const Density& in, const Density& out, const Screening& screening);
+
+  /// The steps that it holds, and the input and output of each, oldest first.
+  Index size() const { return std::min(n_steps_, depth); }
+  std::pair<Density, Density> recall(Index step, const Density& like) const;
+  /// Adds a step without moving on, as a restart does for those of a checkpoint.
+  void remember(const Density& in, const Density& out);
 
  private:
   /// The Σ c_i = 1 that minimise the error of Σ c_i r_i, by slot.

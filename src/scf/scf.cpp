@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/timer.hpp"
@@ -92,7 +93,7 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
                       const std::function<bool(const ScfSolution&)>& go_on) {
   const Timer timer{problem.basis().executor(), "SCF"};
   auto step_began = Clock::now();
-  ScfSolution scf{.rho_in = std::move(start.rho)};
+  ScfSolution scf{.history = std::move(start.history), .rho_in = std::move(start.rho)};
   scf.H = std::make_unique<Hamiltonian>(problem, scf.rho_in);
   const Index most_bands = problem.basis().waves().smallest_dimension();
   if (calculation.electrons.n_bands > most_bands) {
@@ -102,7 +103,8 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
                             std::move(start.psi));
   update_occupations(scf, calculation);
 
-  scf.mixer = std::make_unique<Mixer>(problem.basis(), scf.rho_in);
+  scf.mixer =
+      start.mixer ? std::move(start.mixer) : std::make_unique<Mixer>(problem.basis(), scf.rho_in);
   std::optional<Screening> screening;
   double least_error = start.error.value_or(tune("ACC0", 1e-3) * calculation.electrons.count);
   for (unsigned step = 1;; ++step) {
@@ -114,12 +116,14 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
     scf.history.push_back(
         summarize(scf, error, applications, std::exchange(step_began, Clock::now())));
     scf.converged = error < calculation.scf.tolerance;
-    if (!go_on(scf) || scf.converged || std::ssize(scf.history) >= calculation.scf.max_steps)
+    if (!scf.converged) {
+      // The model settles quickly, so it is rebuilt ever more rarely.
+      if (std::has_single_bit(step)) screening = model_screening(scf, calculation);
+      scf.rho_next = scf.mixer->next(scf.rho_in, scf.rho_out, *screening);
+    }
+    if (!go_on(scf) || scf.converged || std::cmp_greater_equal(step, calculation.scf.max_steps))
       return scf;
-
-    // The model settles quickly, so it is rebuilt ever more rarely.
-    if (std::has_single_bit(step)) screening = model_screening(scf, calculation);
-    scf.rho_in = scf.mixer->next(scf.rho_in, scf.rho_out, *screening);
+    scf.rho_in = std::move(scf.rho_next);
     scf.H = std::make_unique<Hamiltonian>(problem, scf.rho_in);
   }
 }

@@ -21,6 +21,9 @@ struct ScfStart {
   Orbitals psi;
   /// Roughly how wrong the energy of `rho` is; by default, as wrong as that of free atoms.
   std::optional<double> error;
+  /// Of an interrupted loop that this one continues.
+  std::vector<ScfStep> history;
+  std::unique_ptr<Mixer> mixer;
 };
 
 /// Where the loop stands.
@@ -39,7 +42,8 @@ struct ScfSolution {
   /// occupations.weights, on the device.
   BandValues weights;
   Density rho_out;
-  /// Holds the steps before this one.
+  /// Unless this step has converged: the input of the next, for which the mixer has taken it in.
+  Density rho_next;
   std::unique_ptr<Mixer> mixer;
 
   State state() const {
