@@ -45,6 +45,7 @@ class SphereFft {
 
   /// Each sphere must be in the order of sort_sphere. With `real_functions` the coefficients are
   /// √2 c(G) on the half sphere and the real c(0), so that real dot products are inner products.
+  /// Bands 2i and 2i + 1 then share a transform, so each is accurate relative to the larger.
   SphereFft(const Executor& exec, Int3 grid, const std::vector<std::vector<Int3>>& spheres,
             bool real_functions);
   SphereFft(SphereFft&& other) noexcept;

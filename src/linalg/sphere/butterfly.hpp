@@ -18,13 +18,17 @@ SWELL_INLINE void unrolled(Body body) {
   unrolled(body, std::make_integer_sequence<int, N>{});
 }
 
-/// ω_n^k = exp(2πi k/n) for k ≥ 0, exact on the axes: quarter turns, then a Taylor series.
+/// ω_n^k = exp(2πi k/n) for k ≥ 0, by quarter turns and a Taylor series. Multiples of 30° and 45°
+/// keep their exact parts and ratios, which saves multiplications.
 SWELL_INLINE constexpr Complex<double> root_of_unity(int k, int n) {
   const int quarter_turns = (8 * k + n) / (2 * n);
-  const double angle = pi * (4 * k - quarter_turns * n) / (2 * n);
+  const int rest = 4 * k - quarter_turns * n;
+  const double angle = pi * rest / (2 * n);
   Complex<double> root{1};
   for (int order = 20; order > 0; --order)
     root = Complex<double>{1} + times_i(root) * angle / order;
+  if (3 * rest == n || 3 * rest == -n) root.im = rest > 0 ? 0.5 : -0.5;
+  if (2 * rest == -n) root.im = -root.re;
   for (int turn = 0; turn < quarter_turns % 4; ++turn) root = times_i(root);
   return root;
 }

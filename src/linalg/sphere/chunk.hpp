@@ -18,10 +18,11 @@ struct Geometry {
   LineCount tile_width;
 
   /// A plane keeps the half of its columns that the sphere can reach, and its rows take turns.
+  /// See Plan.
   LineCount columns;
   int row_pitch;
   LineCount rows_per_turn;
-  /// 2 if a plane is so large that its even and odd rows must go one after the other, else 1.
+  LineCount rows_of_last_turn;
   int parts;
 
   SWELL_INLINE int sticks_per_plane() const { return tiles * tile_width.value; }
@@ -46,7 +47,7 @@ struct Chunk {
   BatchView<const Complex<Real>> psi;
   /// For a density: only bands whose weight has this sign take part. Otherwise the sign is 0.
   MatrixView<const double> weights;
-  double sign;
+  Real sign;
 
   int packs_per_sphere;
   int first_pack;

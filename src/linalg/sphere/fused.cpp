@@ -101,15 +101,15 @@ class Fused final : public Transform<Real> {
   /// Since w₁a² + w₂b² = ±|√|w₁| a + i√|w₂| b|² needs weights of one sign, each sign has its sweep.
   void add_density(Batch<Real> batch, MatrixView<const double> weights,
                    MatrixView<double> density) const override {
-    Array<double, 3> group_sums;
+    Array<Real, 3> group_sums;
     const auto add_bands = [&]<class Lanes>(Lanes* /*tag*/, Index first, Index count) {
       Chunk<Lanes> all = whole<Lanes>(batch, first, count);
       all.weights = weights.slice(0, first, count);
       if (group_sums.size() == 0) {
         const Index groups = group_count(packs_per_chunk(all, 1), density.size());
-        group_sums = Array<double, 3>::zeros(exec_, {density.extent(0), density.extent(1), groups});
+        group_sums = Array<Real, 3>::zeros(exec_, {density.extent(0), density.extent(1), groups});
       }
-      for (const double sign : {1, -1}) {
+      for (const Real sign : {1, -1}) {
         all.sign = sign;
         for_each_chunk(all, 1, [&](Chunk<Lanes> chunk) {
           const Index groups = std::min<Index>(group_sums.extent(2), chunk.packs);
@@ -123,12 +123,11 @@ class Fused final : public Transform<Real> {
     add_groups(group_sums.view(), density);
   }
 
-  void add_groups(BatchView<const double> sums, MatrixView<double> density) const {
+  void add_groups(BatchView<const Real> sums, MatrixView<double> density) const {
     for_each_position([=] SWELL_KERNEL(Index position, Index point) {
       for (Index field = 0; field < sums.extent(1); ++field) {
         double total = 0;
-        for (Index group = 0; group < sums.extent(2); ++group)
-          total += sums(position, field, group);
+        for (Index i = 0; i < sums.extent(2); ++i) total += sums(position, field, i);
         density(point, field) += total;
       }
     });
@@ -164,6 +163,7 @@ class Fused final : public Transform<Real> {
             .columns = LineCount{lengths_.x / 2},
             .row_pitch = row_pitch(lengths_),
             .rows_per_turn = LineCount{plan_.rows_per_turn},
+            .rows_of_last_turn = LineCount{rows_of_last_turn(lengths_, plan_)},
             .parts = plan_.parts};
   }
 
@@ -188,11 +188,16 @@ class Fused final : public Transform<Real> {
     return static_cast<int>(ceil_div(all.packs, ceil_div(all.packs, most)));
   }
 
+  /// On the GPU, the fewest whose teams nearly fill their last wave; on the CPU, one per thread.
   Index group_count(Index packs, Index density_size) const {
-    const Index wanted = compiled_for_gpu ? plan_.plane_teams / lengths_.z : packs;
-    const Index affordable =
-        chunk_bytes(exec_.memory()) / 2 / (density_size * Index{sizeof(double)});
-    return std::clamp<Index>(std::min(wanted, affordable), 1, packs);
+    const Index affordable = chunk_bytes(exec_.memory()) / 2 / (density_size * Index{sizeof(Real)});
+    const Index most = std::clamp<Index>(affordable, 1, packs);
+    if (!compiled_for_gpu) return most;
+    Index teams = lengths_.z;
+    while (teams < most * lengths_.z && 100 * teams < 92 * round_up(teams, plan_.resident_planes)) {
+      teams += lengths_.z;
+    }
+    return teams / lengths_.z;
   }
 
   template <class Lanes, class Body>
@@ -209,14 +214,17 @@ class Fused final : public Transform<Real> {
 
   template <template <class, class> class Kernel, class Lanes, class... Arguments>
   void launch_on_sticks(const Chunk<Lanes>& chunk, Arguments... arguments) const {
-    const TeamLaunch launch{Index{chunk.packs} * chunk.geometry.tiles, plan_.stick_threads,
+    const Index teams = Index{chunk.packs} * chunk.geometry.tiles;
+    // Too few tiles to fill a GPU finish sooner with more threads each.
+    const TeamLaunch launch{teams,
+                            teams < 1024 ? std::max(plan_.stick_threads, 128) : plan_.stick_threads,
                             sizeof(Complex<Lanes>) * tile_elements(lengths_, plan_)};
     if (lengths_.z <= ShortLines::longest) {
       for_each_team<most_threads<Real>>(exec_, launch,
                                         Kernel<Lanes, ShortLines>{chunk, arguments...});
     } else {
-      for_each_team<most_stick_threads>(exec_, launch,
-                                        Kernel<Lanes, LongLines>{chunk, arguments...});
+      for_each_team<most_long_stick_threads>(exec_, launch,
+                                             Kernel<Lanes, LongLines>{chunk, arguments...});
     }
   }
 

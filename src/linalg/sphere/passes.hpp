@@ -11,10 +11,14 @@
 #include "linalg/sphere/butterfly.hpp"
 #include "linalg/sphere/layout.hpp"
 
+// SWELL_PASS marks a kernel or a loop over butterflies, and SWELL_STEP anything inside one. A GPU
+// kernel must be a single function to keep its arguments in constant memory and to know pointers
+// to shared memory for what they are. The CPU's kernels share their loops.
 #ifdef __CUDACC__
-/// Marks a loop over butterflies: part of its kernel on the GPU, one function on the CPU.
+#define SWELL_STEP __device__ __forceinline__
 #define SWELL_PASS __device__ __forceinline__
 #else
+#define SWELL_STEP inline
 #define SWELL_PASS [[gnu::noinline, gnu::flatten]]
 #endif
 
@@ -28,7 +32,18 @@ struct Axis {
   const Complex<Real>* twiddles;
 };
 
-/// A number of lines, with the multiplier that divides by it.
+/// ω_N^{jK}, from the twiddles of one j. A GPU's loads are scarcer than its double-precision
+/// products, so there it loads only K < 4 and the multiples of 4.
+template <int K, class Real>
+SWELL_INLINE Complex<Real> twiddle(const Complex<Real>* twiddles) {
+  if constexpr (compiled_for_gpu && sizeof(Real) == 8 && K > 4 && K % 4 != 0) {
+    return twiddles[K - K % 4] * twiddles[K % 4];
+  } else {
+    return twiddles[K];
+  }
+}
+
+/// A number of lines, at least 2 on the GPU, with the multiplier that divides by it.
 struct LineCount {
   LineCount() = default;
   SWELL_INLINE explicit LineCount(int count) : value{count}, reciprocal{~0U / count + 1} {}
@@ -67,130 +82,135 @@ struct Lines {
   SWELL_INLINE void store(int line, int n, Complex<Lanes> value) const { *at(line, n) = value; }
 };
 
-/// Calls body(radix) with the compile-time constant that equals `radix`.
-template <int... Choices, class Body>
-SWELL_KERNEL inline void with_radix(std::integer_sequence<int, Choices...> /*choices*/, int radix,
-                                    Body body) {
-  (void)((radix == Choices && (body(std::integral_constant<int, Choices>{}), true)) || ...);
+template <int N, class Lanes>
+SWELL_INLINE void load_values(const Complex<Lanes>* from, int stride, Complex<Lanes> (&values)[N]) {
+  unrolled<N>([&](auto n) { values[n] = from[n * stride]; });
 }
 
-/// Shares body(line, index < per_line) among a team, neighbours taking neighbouring lines.
-template <class Body>
-SWELL_PASS void for_each_butterfly([[maybe_unused]] Team team, LineCount lines, int per_line,
-                                   Body body) {
+template <int N, class Lanes>
+SWELL_INLINE void store_values(const Complex<Lanes> (&values)[N], Complex<Lanes>* to, int stride) {
+  unrolled<N>([&](auto n) { to[n * stride] = values[n]; });
+}
+
+/// Shares pass.butterfly(line, index < per_line) among a team; neighbours take neighbouring lines.
+template <int Radix, class Pass>
+SWELL_PASS void run_butterflies([[maybe_unused]] Team team, int per_line, const Pass& pass) {
+  const LineCount lines = pass.lines.count;
 #ifdef __CUDACC__
 #pragma unroll 1
   for (int i = team.rank(); i < lines.value * per_line; i += team.size()) {
     const int index = __umulhi(i, lines.reciprocal);
-    body(i - index * lines.value, index);
+    pass.template butterfly<Radix>(i - index * lines.value, index);
   }
   team.sync();
 #else
-  const Body local = body;  // The stores cannot alias a local copy, so it stays in registers.
+  const Pass local = pass;  // The stores cannot alias a local copy, so it stays in registers.
   for (int index = 0; index < per_line; ++index) {
-    for (int line = 0; line < lines.value; ++line) local(line, index);
+    for (int line = 0; line < lines.value; ++line) local.template butterfly<Radix>(line, index);
   }
 #endif
 }
 
-/// The outer pass, from source.load(line, n) to the segments.
-template <class Set, class Lanes, class Source>
-SWELL_KERNEL inline void outer_to_grid(Team team, Axis<ScalarOf<Lanes>> axis, Source source,
-                                       Lines<Lanes> lines) {
-  const int inner = axis.radices.inner;
-  with_radix(typename Set::Outer{}, axis.radices.outer, [&](auto outer) {
-    for_each_butterfly(team, lines.count, inner, [=](int line, int j) {
-      constexpr int H = decltype(outer)::value;
-      const auto* twiddles = axis.twiddles + 2 * H * j;
-      Complex<Lanes>* segments = lines.at(line, j);
-      const int stride = inner * lines.point_stride;
-      Complex<Lanes> c[H];
-      unrolled<H>([&](auto a) { c[a] = source.load(line, a * inner + j); });
-      if (lines.parity != Parity::even) {
-        Complex<Lanes> odd[H];
-        unrolled<H>([&](auto a) { odd[a] = rotate<decltype(a)::value, 2 * H>(c[a]); });
-        dft(odd);
-        unrolled<H>([&](auto q) {
-          segments[lines.odd_offset + q * stride] = times(twiddles[2 * q + 1], odd[q]);
-        });
-      }
-      if (lines.parity != Parity::odd) {
-        dft(c);
-        unrolled<H>(
-            [&](auto q) { segments[q * stride] = q == 0 ? c[q] : times(twiddles[2 * q], c[q]); });
-      }
-    });
-  });
+/// Picks the loop that was compiled for `radix`.
+template <int... Choices, class Pass>
+SWELL_STEP void run_pass(Team team, std::integer_sequence<int, Choices...> /*choices*/, int radix,
+                         int per_line, const Pass& pass) {
+  (void)((radix == Choices && (run_butterflies<Choices>(team, per_line, pass), true)) || ...);
 }
+
+/// The outer pass, from source.load(line, n) to the segments.
+template <class Lanes, class Source>
+struct OuterToGrid {
+  Axis<ScalarOf<Lanes>> axis;
+  Source source;
+  Lines<Lanes> lines;
+
+  template <int H>
+  SWELL_STEP void butterfly(int line, int j) const {
+    const auto* twiddles = axis.twiddles + 2 * H * j;
+    Complex<Lanes>* segments = lines.at(line, j);
+    const int stride = axis.radices.inner * lines.point_stride;
+    Complex<Lanes> c[H];
+    unrolled<H>([&](auto a) { c[a] = source.load(line, a * axis.radices.inner + j); });
+    if (lines.parity != Parity::even) {
+      Complex<Lanes> odd[H];
+      unrolled<H>([&](auto a) { odd[a] = rotate<decltype(a)::value, 2 * H>(c[a]); });
+      dft(odd);
+      unrolled<H>([&](auto q) { odd[q] = times(twiddle<2 * q + 1>(twiddles), odd[q]); });
+      store_values(odd, segments + lines.odd_offset, stride);
+    }
+    if (lines.parity != Parity::odd) {
+      dft(c);
+      unrolled<H - 1>([&](auto q) { c[q + 1] = times(twiddle<2 * q + 2>(twiddles), c[q + 1]); });
+      store_values(c, segments, stride);
+    }
+  }
+};
 
 /// Its adjoint, to target.store(line, n, value). Lines that hold only the odd points add their
 /// share to that of the even points, target.load(line, n).
-template <class Set, class Lanes, class Target>
-SWELL_KERNEL inline void outer_to_sphere(Team team, Axis<ScalarOf<Lanes>> axis, Lines<Lanes> lines,
-                                         Target target) {
-  const int inner = axis.radices.inner;
-  with_radix(typename Set::Outer{}, axis.radices.outer, [&](auto outer) {
-    for_each_butterfly(team, lines.count, inner, [=](int line, int j) {
-      constexpr int H = decltype(outer)::value;
-      const auto* twiddles = axis.twiddles + 2 * H * j;
-      const Complex<Lanes>* segments = lines.at(line, j);
-      const int stride = inner * lines.point_stride;
-      Complex<Lanes> c[H];
-      if (lines.parity == Parity::odd) {
-        unrolled<H>([&](auto a) { c[a] = target.load(line, a * inner + j); });
-      } else {
-        unrolled<H>([&](auto q) {
-          c[q] = q == 0 ? segments[0] : times(conj(twiddles[2 * q]), segments[q * stride]);
-        });
-        conjugate_dft(c);
-      }
-      if (lines.parity != Parity::even) {
-        Complex<Lanes> odd[H];
-        unrolled<H>([&](auto q) {
-          odd[q] = times(conj(twiddles[2 * q + 1]), segments[lines.odd_offset + q * stride]);
-        });
-        conjugate_dft(odd);
-        unrolled<H>([&](auto a) { c[a] += rotate<2 * H - decltype(a)::value, 2 * H>(odd[a]); });
-      }
-      unrolled<H>([&](auto a) { target.store(line, a * inner + j, c[a]); });
-    });
-  });
-}
+template <class Lanes, class Target>
+struct OuterToSphere {
+  Axis<ScalarOf<Lanes>> axis;
+  Lines<Lanes> lines;
+  Target target;
 
-/// Calls body(values, line, segment) with the B values of each segment in registers.
-template <class Set, class Lanes, class Body>
-SWELL_KERNEL inline void for_each_segment(Team team, Radices radices, Lines<Lanes> lines,
-                                          Body body) {
-  with_radix(typename Set::Inner{}, radices.inner, [&](auto inner) {
-    for_each_butterfly(team, lines.count, lines.segments(radices), [=](int line, int segment) {
-      constexpr int B = decltype(inner)::value;
-      const Complex<Lanes>* from = lines.segment(radices, line, segment);
-      Complex<Lanes> values[B];
-      unrolled<B>([&](auto j) { values[j] = from[j * lines.point_stride]; });
-      body(values, line, segment);
-    });
-  });
-}
-
-template <int B, class Lanes>
-SWELL_INLINE void store_segment(const Complex<Lanes> (&values)[B], Complex<Lanes>* to, int stride) {
-  unrolled<B>([&](auto j) { to[j * stride] = values[j]; });
-}
+  template <int H>
+  SWELL_STEP void butterfly(int line, int j) const {
+    const auto* twiddles = axis.twiddles + 2 * H * j;
+    const Complex<Lanes>* segments = lines.at(line, j);
+    const int stride = axis.radices.inner * lines.point_stride;
+    Complex<Lanes> c[H];
+    if (lines.parity == Parity::odd) {
+      unrolled<H>([&](auto a) { c[a] = target.load(line, a * axis.radices.inner + j); });
+    } else {
+      load_values(segments, stride, c);
+      unrolled<H - 1>(
+          [&](auto q) { c[q + 1] = times(conj(twiddle<2 * q + 2>(twiddles)), c[q + 1]); });
+      conjugate_dft(c);
+    }
+    if (lines.parity != Parity::even) {
+      Complex<Lanes> odd[H];
+      load_values(segments + lines.odd_offset, stride, odd);
+      unrolled<H>([&](auto q) { odd[q] = times(conj(twiddle<2 * q + 1>(twiddles)), odd[q]); });
+      conjugate_dft(odd);
+      unrolled<H>([&](auto a) { c[a] += rotate<2 * H - decltype(a)::value, 2 * H>(odd[a]); });
+    }
+    unrolled<H>([&](auto a) { target.store(line, a * axis.radices.inner + j, c[a]); });
+  }
+};
 
 enum class Toward { grid, sphere };
 
-/// The inner pass or its adjoint; `to` may be `from`.
-template <class Set, Toward Direction, class Lanes>
-SWELL_KERNEL inline void inner_pass(Team team, Radices radices, Lines<Lanes> from,
-                                    Lines<Lanes> to) {
-  for_each_segment<Set>(team, radices, from, [=](auto& values, int line, int segment) {
+/// The inner pass or its adjoint; `to` may be the same as `lines`.
+template <class Lanes, Toward Direction>
+struct Inner {
+  Radices radices;
+  Lines<Lanes> lines;
+  Lines<Lanes> to;
+
+  template <int B>
+  SWELL_STEP void butterfly(int line, int segment) const {
+    Complex<Lanes> values[B];
+    load_values(lines.segment(radices, line, segment), lines.point_stride, values);
     if constexpr (Direction == Toward::grid) {
       dft(values);
     } else {
       conjugate_dft(values);
     }
-    store_segment(values, to.segment(radices, line, segment), to.point_stride);
-  });
+    store_values(values, to.segment(radices, line, segment), to.point_stride);
+  }
+};
+
+template <class Set, class Pass>
+SWELL_STEP void run_outer(Team team, const Pass& pass) {
+  run_pass(team, typename Set::Outer{}, pass.axis.radices.outer, pass.axis.radices.inner, pass);
+}
+
+template <class Set, class Pass>
+SWELL_STEP void run_inner(Team team, const Pass& pass) {
+  run_pass(team, typename Set::Inner{}, pass.radices.inner, pass.lines.segments(pass.radices),
+           pass);
 }
 
 }  // namespace swell::linalg::sphere

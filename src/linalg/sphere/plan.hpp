@@ -8,24 +8,31 @@
 
 namespace swell::linalg::sphere {
 
-/// The most threads in a block of any fused kernel. It leaves each 128 registers in double
-/// precision and 64 in single.
+/// The threads that a GPU's multiprocessor holds if each has the 128 registers that double
+/// precision needs, or the 64 of single. Long sticks need more.
 template <class Real>
 inline constexpr int most_threads = 4096 / sizeof(Real);
-inline constexpr int most_stick_threads = 256;
+inline constexpr int most_long_stick_threads = 256;
 
 struct Plan {
+  /// The sticks that one team transforms.
   int tile_width;
+  /// 2 if a plane is so large that its even and odd rows must go one after the other, else 1.
   int parts;
+  /// The rows of a plane that are on the grid at one time.
   int rows_per_turn;
   int stick_threads;
   int plane_threads;
-  /// Enough teams on planes to keep the device busy to the end of a launch.
-  Index plane_teams;
+  /// How many planes a GPU works on at once.
+  int resident_planes;
 };
 
 /// Odd, so that the elements of a column lie in different banks and cache sets.
 inline int row_pitch(Int3 lengths) { return lengths.x / 2 | 1; }
+
+inline int rows_of_last_turn(Int3 lengths, const Plan& plan) {
+  return (lengths.y / plan.parts - 1) % plan.rows_per_turn + 1;
+}
 
 /// The scratch of a team on a plane: its columns, and the odd points of the rows whose turn it is.
 inline int plane_elements(Int3 lengths, const Plan& plan) {

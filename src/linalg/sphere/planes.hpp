@@ -13,7 +13,7 @@ struct MultiplyPlanes {
   MatrixView<const ScalarOf<Lanes>> fields;
   /// Like chunk.sticks, for the share of the even rows of a plane in two parts.
   Complex<Lanes>* even_share;
-  SWELL_KERNEL void operator()(Team team) const;
+  SWELL_PASS void operator()(Team team) const;
 };
 
 /// A team adds ±|ψ|² in one plane for each pack of its group. Every group has a sum of its own,
@@ -22,8 +22,8 @@ template <class Lanes>
 struct SquarePlanes {
   Chunk<Lanes> chunk;
   /// (position, field, group)
-  BatchView<double> sums;
-  SWELL_KERNEL void operator()(Team team) const;
+  BatchView<ScalarOf<Lanes>> sums;
+  SWELL_PASS void operator()(Team team) const;
 };
 
 /// The points where the sticks cross a plane, as a source or target of the outer passes.
@@ -45,8 +45,7 @@ struct Crossings {
 };
 
 template <class Lanes>
-SWELL_KERNEL inline Lines<Lanes> columns_of(Team team, const Geometry<ScalarOf<Lanes>>& geometry,
-                                            int part) {
+SWELL_STEP Lines<Lanes> columns_of(Team team, const Geometry<ScalarOf<Lanes>>& geometry, int part) {
   const int pitch = geometry.row_pitch;
   const bool is_whole = geometry.parts == 1;
   const Parity parity = is_whole ? Parity::both : part == 0 ? Parity::even : Parity::odd;
@@ -56,50 +55,67 @@ SWELL_KERNEL inline Lines<Lanes> columns_of(Team team, const Geometry<ScalarOf<L
 
 /// A row's even points replace its coefficients; its odd points lie behind the columns.
 template <class Lanes>
-SWELL_KERNEL inline Lines<Lanes> rows_of(Team team, const Geometry<ScalarOf<Lanes>>& geometry,
-                                         int first_row) {
+SWELL_STEP Lines<Lanes> rows_of(Team team, const Geometry<ScalarOf<Lanes>>& geometry,
+                                int first_row) {
   const int pitch = geometry.row_pitch;
   Complex<Lanes>* data = team.scratch<Complex<Lanes>>() + first_row * pitch;
-  const int odd_offset = (geometry.rows_per_part() - first_row) * pitch;
-  return {data, geometry.rows_per_turn, pitch, 1, odd_offset, Parity::both};
+  const int remaining = geometry.rows_per_part() - first_row;
+  const bool is_last = remaining <= geometry.rows_per_turn.value;
+  const LineCount count = is_last ? geometry.rows_of_last_turn : geometry.rows_per_turn;
+  return {data, count, pitch, 1, remaining * pitch, Parity::both};
 }
 
 /// The inner pass, the product with field[row + stride · position], and the inner pass back.
 template <class Lanes>
-SWELL_KERNEL inline void multiply_rows(Team team, Radices radices, Lines<Lanes> rows,
-                                       const ScalarOf<Lanes>* field, int stride) {
-  for_each_segment<ShortLines>(team, radices, rows, [=](auto& values, int row, int segment) {
-    constexpr int B = sizeof(values) / sizeof(values[0]);
+struct InnerWithProduct {
+  Radices radices;
+  Lines<Lanes> lines;
+  const ScalarOf<Lanes>* field;
+  int stride;
+
+  template <int B>
+  SWELL_STEP void butterfly(int row, int segment) const {
     const auto* factors = field + (row + segment * B * stride);
+    Complex<Lanes> values[B];
+    load_values(lines.segment(radices, row, segment), 1, values);
     dft(values);
     unrolled<B>([&](auto m) { values[m] = times(factors[m * stride], values[m]); });
     conjugate_dft(values);
-    store_segment(values, rows.segment(radices, row, segment), 1);
-  });
+    store_values(values, lines.segment(radices, row, segment), 1);
+  }
+};
+
+/// No other thread adds to `total`, but a GPU's atomic addition does not wait for the old value.
+template <class Real>
+SWELL_STEP void add_to(Real& total, Real term) {
+#ifdef __CUDACC__
+  atomicAdd(&total, term);
+#else
+  total += term;
+#endif
 }
 
 /// The inner pass, then sum[row + stride · position] += sign |ψ|².
 template <class Lanes>
-SWELL_KERNEL inline void square_rows(Team team, Radices radices, Lines<Lanes> rows, double sign,
-                                     double* sum, int stride) {
-  for_each_segment<ShortLines>(team, radices, rows, [=](auto& values, int row, int segment) {
-    constexpr int B = sizeof(values) / sizeof(values[0]);
-    double* totals = sum + (row + segment * B * stride);
+struct InnerWithSquare {
+  Radices radices;
+  Lines<Lanes> lines;
+  ScalarOf<Lanes> sign;
+  ScalarOf<Lanes>* sum;
+  int stride;
+
+  template <int B>
+  SWELL_STEP void butterfly(int row, int segment) const {
+    auto* totals = sum + (row + segment * B * stride);
+    Complex<Lanes> values[B];
+    load_values(lines.segment(radices, row, segment), 1, values);
     dft(values);
-    unrolled<B>([&](auto m) {
-      const double term = sign * sum_of_lanes(abs2(values[m]));
-      // No other thread adds here, but a GPU's atomic addition does not wait for the old value.
-      if constexpr (compiled_for_gpu) {
-        atomic_add(totals[m * stride], term);
-      } else {
-        totals[m * stride] += term;
-      }
-    });
-  });
-}
+    unrolled<B>([&](auto m) { add_to(totals[m * stride], sign * sum_of_lanes(abs2(values[m]))); });
+  }
+};
 
 template <class Lanes>
-SWELL_KERNEL void MultiplyPlanes<Lanes>::operator()(Team team) const {
+SWELL_PASS void MultiplyPlanes<Lanes>::operator()(Team team) const {
   const auto& geometry = chunk.geometry;
   const auto x = geometry.x;
   const auto y = geometry.y;
@@ -115,23 +131,23 @@ SWELL_KERNEL void MultiplyPlanes<Lanes>::operator()(Team team) const {
   for (int part = 0; part < geometry.parts; ++part, field += geometry.rows_per_part()) {
     const Lines<Lanes> columns = columns_of<Lanes>(team, geometry, part);
     const Crossings<Lanes> source{sticks, columns.count.value, plane, nullptr};
-    outer_to_grid<ShortLines>(team, y, source, columns);
-    inner_pass<ShortLines, Toward::grid>(team, y.radices, columns, columns);
+    run_outer<ShortLines>(team, OuterToGrid<Lanes, Crossings<Lanes>>{y, source, columns});
+    run_inner<ShortLines>(team, Inner<Lanes, Toward::grid>{y.radices, columns, columns});
     for (int row = 0; row < geometry.rows_per_part(); row += geometry.rows_per_turn.value) {
       const Lines<Lanes> rows = rows_of<Lanes>(team, geometry, row);
-      outer_to_grid<ShortLines>(team, x, rows, rows);
-      multiply_rows(team, x.radices, rows, field + row, y.length);
-      outer_to_sphere<ShortLines>(team, x, rows, rows);
+      run_outer<ShortLines>(team, OuterToGrid<Lanes, Lines<Lanes>>{x, rows, rows});
+      run_inner<ShortLines>(team, InnerWithProduct<Lanes>{x.radices, rows, field + row, y.length});
+      run_outer<ShortLines>(team, OuterToSphere<Lanes, Lines<Lanes>>{x, rows, rows});
     }
-    inner_pass<ShortLines, Toward::sphere>(team, y.radices, columns, columns);
+    run_inner<ShortLines>(team, Inner<Lanes, Toward::sphere>{y.radices, columns, columns});
     const Crossings<Lanes> target{sticks, columns.count.value, share,
                                   columns.parity == Parity::even ? share : plane};
-    outer_to_sphere<ShortLines>(team, y, columns, target);
+    run_outer<ShortLines>(team, OuterToSphere<Lanes, Crossings<Lanes>>{y, columns, target});
   }
 }
 
 template <class Lanes>
-SWELL_KERNEL void SquarePlanes<Lanes>::operator()(Team team) const {
+SWELL_PASS void SquarePlanes<Lanes>::operator()(Team team) const {
   const auto& geometry = chunk.geometry;
   const auto x = geometry.x;
   const auto y = geometry.y;
@@ -142,17 +158,18 @@ SWELL_KERNEL void SquarePlanes<Lanes>::operator()(Team team) const {
   for (int index = group; index < chunk.packs; index += groups) {
     const Pack pack = chunk.pack(index);
     if (chunk.is_idle(pack)) continue;
-    double* sum = &sums(z * x.length * y.length, chunk.field_of_batch[pack.batch], group);
+    auto* sum = &sums(z * x.length * y.length, chunk.field_of_batch[pack.batch], group);
     const Crossings<Lanes> source{&geometry.sticks(0, pack.batch), geometry.columns.value,
                                   chunk.sticks + chunk.plane_offset(index, z), nullptr};
     for (int part = 0; part < geometry.parts; ++part, sum += geometry.rows_per_part()) {
       const Lines<Lanes> columns = columns_of<Lanes>(team, geometry, part);
-      outer_to_grid<ShortLines>(team, y, source, columns);
-      inner_pass<ShortLines, Toward::grid>(team, y.radices, columns, columns);
+      run_outer<ShortLines>(team, OuterToGrid<Lanes, Crossings<Lanes>>{y, source, columns});
+      run_inner<ShortLines>(team, Inner<Lanes, Toward::grid>{y.radices, columns, columns});
       for (int row = 0; row < geometry.rows_per_part(); row += geometry.rows_per_turn.value) {
         const Lines<Lanes> rows = rows_of<Lanes>(team, geometry, row);
-        outer_to_grid<ShortLines>(team, x, rows, rows);
-        square_rows(team, x.radices, rows, chunk.sign, sum + row, y.length);
+        run_outer<ShortLines>(team, OuterToGrid<Lanes, Lines<Lanes>>{x, rows, rows});
+        run_inner<ShortLines>(
+            team, InnerWithSquare<Lanes>{x.radices, rows, chunk.sign, sum + row, y.length});
       }
     }
   }

@@ -13,7 +13,7 @@ namespace swell::linalg::sphere {
 template <class Lanes, class Set>
 struct SticksToGrid {
   Chunk<Lanes> chunk;
-  SWELL_KERNEL void operator()(Team team) const;
+  SWELL_PASS void operator()(Team team) const;
 };
 
 /// Adds its result to `out`.
@@ -21,7 +21,7 @@ template <class Lanes, class Set>
 struct SticksToSphere {
   Chunk<Lanes> chunk;
   BatchView<Complex<ScalarOf<Lanes>>> out;
-  SWELL_KERNEL void operator()(Team team) const;
+  SWELL_PASS void operator()(Team team) const;
 };
 
 template <class Lanes>
@@ -35,7 +35,7 @@ struct Tile {
 };
 
 template <class Lanes>
-SWELL_KERNEL inline Tile<Lanes> tile_of(Team team, const Chunk<Lanes>& chunk) {
+SWELL_STEP Tile<Lanes> tile_of(Team team, const Chunk<Lanes>& chunk) {
   const auto& geometry = chunk.geometry;
   // Neighbouring blocks share memory pages; a CPU thread stays with the pack in its cache.
   const int number = static_cast<int>(team.index());
@@ -58,7 +58,7 @@ SWELL_KERNEL inline Tile<Lanes> tile_of(Team team, const Chunk<Lanes>& chunk) {
 
 /// Puts the coefficients, times √|weight| for a density, at their places in the scratch.
 template <class Lanes>
-SWELL_KERNEL inline void load_tile(Team team, const Chunk<Lanes>& chunk, const Tile<Lanes>& tile) {
+SWELL_STEP void load_tile(Team team, const Chunk<Lanes>& chunk, const Tile<Lanes>& tile) {
   using Real = ScalarOf<Lanes>;
   const Pack pack = tile.pack;
   Real amplitudes[2 * lane_count<Lanes>];
@@ -99,8 +99,8 @@ SWELL_KERNEL inline void load_tile(Team team, const Chunk<Lanes>& chunk, const T
 }
 
 template <class Lanes>
-SWELL_KERNEL inline void add_tile(Team team, bool real_functions, const Tile<Lanes>& tile,
-                                  const BatchView<Complex<ScalarOf<Lanes>>>& bands) {
+SWELL_STEP void add_tile(Team team, bool real_functions, const Tile<Lanes>& tile,
+                         const BatchView<Complex<ScalarOf<Lanes>>>& bands) {
   using Real = ScalarOf<Lanes>;
   const Pack pack = tile.pack;
   Complex<Real>* out = &bands(tile.first_plane_wave, pack.first_band, pack.batch);
@@ -132,22 +132,22 @@ SWELL_KERNEL inline void add_tile(Team team, bool real_functions, const Tile<Lan
 }
 
 template <class Lanes, class Set>
-SWELL_KERNEL void SticksToGrid<Lanes, Set>::operator()(Team team) const {
+SWELL_PASS void SticksToGrid<Lanes, Set>::operator()(Team team) const {
   const Tile<Lanes> tile = tile_of(team, chunk);
   if (tile.plane_waves == 0 || chunk.is_idle(tile.pack)) return;
   const auto z = chunk.geometry.z;
   load_tile(team, chunk, tile);
-  outer_to_grid<Set>(team, z, tile.in_scratch, tile.in_scratch);
-  inner_pass<Set, Toward::grid>(team, z.radices, tile.in_scratch, tile.in_chunk);
+  run_outer<Set>(team, OuterToGrid<Lanes, Lines<Lanes>>{z, tile.in_scratch, tile.in_scratch});
+  run_inner<Set>(team, Inner<Lanes, Toward::grid>{z.radices, tile.in_scratch, tile.in_chunk});
 }
 
 template <class Lanes, class Set>
-SWELL_KERNEL void SticksToSphere<Lanes, Set>::operator()(Team team) const {
+SWELL_PASS void SticksToSphere<Lanes, Set>::operator()(Team team) const {
   const Tile<Lanes> tile = tile_of(team, chunk);
   if (tile.plane_waves == 0) return;
   const auto z = chunk.geometry.z;
-  inner_pass<Set, Toward::sphere>(team, z.radices, tile.in_chunk, tile.in_scratch);
-  outer_to_sphere<Set>(team, z, tile.in_scratch, tile.in_scratch);
+  run_inner<Set>(team, Inner<Lanes, Toward::sphere>{z.radices, tile.in_chunk, tile.in_scratch});
+  run_outer<Set>(team, OuterToSphere<Lanes, Lines<Lanes>>{z, tile.in_scratch, tile.in_scratch});
   add_tile(team, chunk.geometry.real_functions, tile, out);
 }
 
