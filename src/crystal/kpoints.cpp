@@ -30,6 +30,12 @@ std::vector<KPoint> normalized(std::vector<KPoint> points) {
 /// How a rotation of lattice coordinates acts on those of the reciprocal lattice.
 Mat3 acting_on_k(IntMat3 rotation) { return transpose(inverse(to_real(rotation))); }
 
+std::vector<IntMat3> rotations_of(const Symmetry& group) {
+  std::vector<IntMat3> rotations;
+  for (const SymmetryOperation& operation : group) rotations.push_back(operation.rotation);
+  return rotations;
+}
+
 /// The maps between equivalent k-points: the rotations, each also reversed if time is.
 std::vector<Mat3> equivalences(const std::vector<IntMat3>& rotations, SymmetryOptions options) {
   std::vector<Mat3> maps;
@@ -144,8 +150,7 @@ std::vector<KPoint> merge_equivalent(const KMesh& mesh, const std::vector<Mat3>&
 
 std::vector<KPoint> irreducible_kpoints(const std::vector<KPoint>& points, const Lattice& lattice,
                                         const Symmetry& group, SymmetryOptions options) {
-  std::vector<IntMat3> rotations;
-  for (const SymmetryOperation& operation : group) rotations.push_back(operation.rotation);
+  const std::vector<IntMat3> rotations = rotations_of(group);
   const std::vector<Mat3> cosets = coset_representatives(star_group(lattice, options), rotations);
   const std::vector<Mat3> maps = equivalences(rotations, options);
 
@@ -162,6 +167,22 @@ std::vector<KPoint> irreducible_kpoints(const KMesh& mesh, const Lattice& lattic
                                         const Symmetry& group, SymmetryOptions options) {
   const std::vector<Mat3> maps = equivalences(star_group(lattice, options), options);
   return irreducible_kpoints(merge_equivalent(mesh, maps), lattice, group, options);
+}
+
+std::vector<int> mesh_representatives(const KMesh& mesh, const std::vector<KPoint>& irreducible,
+                                      const Symmetry& group, SymmetryOptions options) {
+  const std::vector<Mat3> maps = equivalences(rotations_of(group), options);
+  std::vector<int> representatives(count_points(mesh), -1);
+  for (int k = 0; k < std::ssize(irreducible); ++k) {
+    for (const Mat3& map : maps) {
+      const auto image = mesh_index(mesh, map * irreducible[k].position);
+      if (image && representatives[*image] < 0) representatives[*image] = k;
+    }
+  }
+  if (std::count(representatives.begin(), representatives.end(), -1) > 0) {
+    throw ArgumentError{"mesh_representatives: the points do not cover the mesh"};
+  }
+  return representatives;
 }
 
 std::vector<KPoint> kpoints_along_path(const std::vector<PathCorner>& corners) {

@@ -32,6 +32,11 @@ std::vector<KPoint> irreducible_kpoints(const std::vector<KPoint>& points, const
 std::vector<KPoint> irreducible_kpoints(const KMesh& mesh, const Lattice& lattice,
                                         const Symmetry& group, SymmetryOptions options = {});
 
+/// For each point of the mesh, third axis fastest, the first of the irreducible points that `group`
+/// and time reversal relate to it.
+std::vector<int> mesh_representatives(const KMesh& mesh, const std::vector<KPoint>& irreducible,
+                                      const Symmetry& group, SymmetryOptions options = {});
+
 struct PathCorner {
   Vec3 position{};
   /// To the next corner; 0 is a jump. The last corner's is ignored.

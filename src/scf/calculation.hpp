@@ -7,6 +7,7 @@
 #include "basis/discretization.hpp"
 #include "crystal/crystal.hpp"
 #include "crystal/symmetry.hpp"
+#include "crystal/tetrahedra.hpp"
 #include "pseudo/species.hpp"
 #include "xc/functional.hpp"
 
@@ -23,6 +24,8 @@ struct Electrons {
   /// `none` fills the lowest bands at every k-point.
   Smearing smearing = Smearing::none;
   double smearing_width = 0;
+  /// If present, these take the place of smearing.
+  std::optional<Tetrahedra> tetrahedra;
 };
 
 struct ScfOptions {

@@ -1,6 +1,8 @@
 #include "scf/eigensolver.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "core/parallel.hpp"
 #include "core/timer.hpp"
@@ -85,9 +87,12 @@ EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
   const Timer timer{basis.executor(), "eigensolver"};
   const auto device_tolerances =
       to_device<2>(basis.executor(), tolerances, bands.eigenvalues.extents());
-  BandValues gains{basis.executor(), bands.eigenvalues.extents()};
+  auto gains = BandValues::zeros(basis.executor(), bands.eigenvalues.extents());
   std::atomic<Index> applications = 0;
   basis.for_each_batch_concurrently([&](Batch batch) {
+    const Index n_bands = gains.extent(0);
+    const auto first = tolerances.begin() + batch.first * n_bands;
+    if (std::isinf(*std::min_element(first, first + batch.size * n_bands))) return;
     applications += with_scalar_type(basis, [&]<class T>(T) {
       return improve_batch<T>(
           {H, batch}, part_of(bands.psi.view(), batch), part_of(bands.eigenvalues.view(), batch),

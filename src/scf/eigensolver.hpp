@@ -21,7 +21,8 @@ struct EigensolverPass {
 };
 
 /// Corrects every band by a few conjugate-gradient steps, then solves one n × n eigenproblem in
-/// the span of the corrected bands. `tolerances`, as [block][band], are gains not worth a step.
+/// the span of the corrected bands. `tolerances`, as [block][band], are gains not worth a step;
+/// a batch whose tolerances are all infinite is left alone.
 EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
                               const std::vector<double>& tolerances);
 

@@ -47,6 +47,8 @@ SiteMatrices atomic_occupancies(const KohnSham& problem, const std::vector<doubl
   return to_device<2>(problem.basis().executor(), elements, all.extents());
 }
 
+}  // namespace
+
 AtomicFunctions atomic_orbitals(const Basis& basis, const Ions& ions) {
   std::vector<AtomicShapes> shapes;
   for (int s = 0; s < ions.n_species(); ++s) {
@@ -57,8 +59,6 @@ AtomicFunctions atomic_orbitals(const Basis& basis, const Ions& ions) {
   }
   return {basis, ions, std::move(shapes)};
 }
-
-}  // namespace
 
 Superposition atomic_densities(const KohnSham& problem) {
   return {problem.basis(), problem.ions(),

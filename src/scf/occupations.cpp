@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "scf/tetrahedron_method.hpp"
 #include "scf/tune.hpp"
 
 namespace swell {
@@ -107,6 +108,45 @@ double find_fermi_level(const Reservoir& reservoir, Smearing smearing, double wi
                                         highest->energy + 40 * width);
 }
 
+/// Shares out the electrons of each group of degenerate bands at one k-point.
+void average_degenerate(const std::vector<Level>& levels, std::vector<double>& fillings) {
+  constexpr double degenerate = 0.5e-6;
+  for (auto first = levels.begin(); first != levels.end();) {
+    const auto last = std::find_if(first + 1, levels.end(), [&](const Level& level) {
+      return level.band == 0 || level.energy - first->energy >= degenerate;
+    });
+    const auto group = fillings.begin() + first->index;
+    const Index size = last - first;
+    std::fill_n(group, size, std::accumulate(group, group + size, 0.0) / static_cast<double>(size));
+    first = last;
+  }
+}
+
+/// Writes the fillings of a reservoir's levels, and returns its Fermi level.
+double fill_by_tetrahedra(const Reservoir& reservoir, const Discretization& discretization,
+                          const Electrons& electrons, std::vector<double>& fillings) {
+  const Index n_kpoints = std::ssize(discretization.kpoints);
+  const Index n_bands = electrons.n_bands;
+  std::vector<BandOverZone> bands(std::ssize(reservoir.levels) / n_kpoints);
+  const auto band_of = [&](Index level) {
+    return level % n_bands + level / (n_bands * n_kpoints) * n_bands;
+  };
+  for (Index i = 0; i < std::ssize(reservoir.levels); ++i) {
+    bands[band_of(i)].push_back(reservoir.levels[i].energy);
+  }
+  const FermiSea sea =
+      fill_bands(*electrons.tetrahedra, bands, reservoir.electrons * discretization.n_spins / 2);
+  for (Index i = 0; i < std::ssize(reservoir.levels); ++i) {
+    const Index k = i / n_bands % n_kpoints;
+    fillings[reservoir.levels[i].index] =
+        sea.weights[band_of(i)][k] / discretization.kpoints[k].weight;
+  }
+  if (electrons.tetrahedra->scheme != TetrahedronScheme::bloechl) {
+    average_degenerate(reservoir.levels, fillings);
+  }
+  return sea.level;
+}
+
 }  // namespace
 
 SmearedStep smeared_step(Smearing smearing, double x) {
@@ -143,6 +183,12 @@ Occupations occupy(const std::vector<double>& eigenvalues, const Discretization&
   };
   const double width = electrons.smearing_width;
   for (const Reservoir& reservoir : reservoirs(eigenvalues, discretization, electrons)) {
+    if (electrons.tetrahedra) {
+      result.fermi_levels.push_back(
+          fill_by_tetrahedra(reservoir, discretization, electrons, result.fillings));
+      for (const Level& level : reservoir.levels) fill(level, result.fillings[level.index]);
+      continue;
+    }
     if (electrons.smearing == Smearing::none) {
       const double n_full = reservoir.electrons * discretization.n_spins / 2;
       for (const Level& level : reservoir.levels) fill(level, level.band + 0.5 < n_full ? 1 : 0);
@@ -165,7 +211,7 @@ std::vector<double> fermi_surface_weights(const std::vector<double>& eigenvalues
                                           const Occupations& occupations,
                                           const Discretization& discretization,
                                           const Electrons& electrons) {
-  if (electrons.smearing == Smearing::none) return {};
+  if (occupations.fermi_levels.empty()) return {};
   const double spread = electrons.smearing == Smearing::fermi_dirac ? 2.3 : 1;
   const double width = std::max(spread * electrons.smearing_width, tune("LDOSW", 0.02));
   std::vector<double> weights(eigenvalues.size());

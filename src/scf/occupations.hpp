@@ -20,7 +20,7 @@ struct Occupations {
   std::vector<double> fillings;
   /// Electrons in the band: its filling, its k-point's weight and, without spin, a factor 2.
   std::vector<double> weights;
-  /// With smearing: one, or one per spin if the magnetization is fixed.
+  /// With smearing or tetrahedra: one, or one per spin if the magnetization is fixed.
   std::vector<double> fermi_levels;
   /// −TS
   double entropy_term = 0;

@@ -128,28 +128,4 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
   }
 }
 
-void converge_empty_bands(ScfSolution& solution, const Calculation& calculation) {
-  const std::vector<double>& fillings = solution.occupations.fillings;
-  const Index stride = solution.bands.eigenvalues.extent(0);
-  const auto is_wanted = [&](Index i) {
-    return i % stride < calculation.electrons.n_bands && fillings[i] < 0.01;
-  };
-  // pw.x leaves empty bands 1e-5 Ry off unless diago_full_acc is set.
-  const double target = calculation.scf.accurate_empty_bands ? 1e-9 : 5e-6;
-  std::vector<double> tolerances(fillings.size());
-  bool unsettled = false;
-  for (Index i = 0; i < std::ssize(fillings); ++i) {
-    tolerances[i] = is_wanted(i) ? target / 100 : 1000 * target;
-    unsettled |= is_wanted(i) && solution.gains[i] > target;
-  }
-  const Timer timer{solution.H->basis().executor(), "empty bands"};
-  for (int pass = 0; unsettled && pass < 50; ++pass) {
-    solution.gains = improve_bands(*solution.H, solution.bands, tolerances).gains;
-    unsettled = false;
-    for (Index i = 0; i < std::ssize(fillings); ++i)
-      unsettled |= is_wanted(i) && solution.gains[i] > target;
-  }
-  solution.eigenvalues = to_host(solution.bands.eigenvalues);
-}
-
 }  // namespace swell
