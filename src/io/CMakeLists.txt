@@ -8,3 +8,4 @@ set_property(SOURCE report_header.cpp TARGET_DIRECTORY swell_physics
              PROPERTY COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
 swell_sources(swell_physics CPU input.cpp)
 add_subdirectory(pw)
+swell_sources(swell_physics CPU saved_run.cpp system_differences.cpp)

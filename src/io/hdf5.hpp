@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -21,6 +22,8 @@ class Error : public std::runtime_error {
 
 /// Slowest index first, as HDF5 and NumPy list it. A scalar's is empty.
 using Shape = std::vector<Index>;
+/// In a shape that a reader expects.
+inline constexpr Index any_length = -1;
 
 /// Owns a file, dataset, type or any other object of the library.
 class Handle {
@@ -104,8 +107,21 @@ class Reader {
 
   /// In alphabetical order.
   std::vector<DatasetInfo> datasets() const;
+  /// Whether there is such a dataset or group.
+  bool has(const std::string& path) const;
+  /// A dataset's shape, which must match `expected`.
+  Shape shape(const std::string& path, const Shape& expected) const;
+
+  /// The finite values of a dataset of that shape, or of the part whose slowest index is `slice`.
+  /// T is int, double or Complex<double>.
+  template <class T>
+  std::vector<T> read(const std::string& path, const Shape& expected,
+                      std::optional<Index> slice = {}) const;
+  double scalar(const std::string& path) const { return read<double>(path, {})[0]; }
+  /// Of any shape.
   std::vector<double> numbers(const std::string& path) const;
-  std::vector<std::string> texts(const std::string& path) const;
+  std::vector<std::string> texts(const std::string& path, Index count = any_length) const;
+  std::string text(const std::string& path) const { return texts(path, 1)[0]; }
   /// Tests all of a dataset's checksums, in little memory.
   void verify(const std::string& path) const;
 

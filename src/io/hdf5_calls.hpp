@@ -45,4 +45,18 @@ inline Handle space_of(const Dimensions& dimensions) {
   return Handle{H5Screate_simple(static_cast<int>(dimensions.size()), dimensions.data(), nullptr)};
 }
 
+template <class T>
+Handle type_of() {
+  if constexpr (is_complex<T>) {
+    Handle type{H5Tcreate(H5T_COMPOUND, sizeof(T))};
+    check(H5Tinsert(type, "r", 0, H5T_NATIVE_DOUBLE));
+    check(H5Tinsert(type, "i", sizeof(double), H5T_NATIVE_DOUBLE));
+    return type;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return Handle{H5Tcopy(H5T_NATIVE_DOUBLE)};
+  } else {
+    return Handle{H5Tcopy(std::is_same_v<T, int> ? H5T_NATIVE_INT : H5T_NATIVE_INT16)};
+  }
+}
+
 }  // namespace swell::hdf5

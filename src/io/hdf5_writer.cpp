@@ -8,20 +8,6 @@
 namespace swell::hdf5 {
 namespace {
 
-template <class T>
-Handle type_of() {
-  if constexpr (is_complex<T>) {
-    Handle type{H5Tcreate(H5T_COMPOUND, sizeof(T))};
-    check(H5Tinsert(type, "r", 0, H5T_NATIVE_DOUBLE));
-    check(H5Tinsert(type, "i", sizeof(double), H5T_NATIVE_DOUBLE));
-    return type;
-  } else if constexpr (std::is_same_v<T, double>) {
-    return Handle{H5Tcopy(H5T_NATIVE_DOUBLE)};
-  } else {
-    return Handle{H5Tcopy(std::is_same_v<T, int> ? H5T_NATIVE_INT : H5T_NATIVE_INT16)};
-  }
-}
-
 Handle text_type(std::size_t length) {
   Handle type{H5Tcopy(H5T_C_S1)};
   check(H5Tset_size(type, std::max<std::size_t>(length, 1)));

@@ -2,12 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/units.hpp"
 #include "io/hdf5.hpp"
 #include "io/report.hpp"
 #include "io/result_file.hpp"
+#include "io/saved_run.hpp"
 
 namespace swell {
 namespace {
@@ -15,53 +15,31 @@ namespace {
 using hdf5::DatasetInfo;
 using hdf5::Reader;
 
-void require_hdf5(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) {
-    throw InputError{{path}, error ? "cannot read it: " + error.message() : "not a regular file"};
-  }
-  if (!Reader::has_signature(path)) {
-    throw InputError{{path}, "not an HDF5 file. A run saves its result as <outdir>/<prefix>.h5."};
-  }
-}
-
-void require_known_format(const Reader& file, const std::string& path) {
-  if (!file.has_attribute("format") || file.text_attribute("format") != "swell") {
-    throw InputError{{path}, "an HDF5 file, but not one that swell wrote."};
-  }
-  if (const int version = file.integer_attribute("format_version"); version > format_version) {
-    throw InputError{{path},
-                     fmt::format("its format_version is {}, but {} reads at most {}. Use a newer "
-                                 "version of swell.",
-                                 version, program_name(), format_version)};
-  }
-}
-
 std::string entry(std::string_view name, const std::string& value) {
   return fmt::format("  {:<22}{}\n", name, value);
 }
 
 std::string origin(const Reader& file) {
   const std::string status = file.text_attribute("status");
-  const std::string title = file.texts("input/title").at(0);
+  const std::string title = file.text("input/title");
   return entry("written by", fmt::format("{}, format {}", file.text_attribute("program"),
                                          file.integer_attribute("format_version"))) +
          entry("calculation", file.text_attribute("calculation")) +
          entry("status", status == "done" ? status : status + " (a checkpoint, not a result)") +
-         entry("input", defused(file.texts("input/file").at(0))) +
+         entry("input", defused(file.text("input/file"))) +
          (title.empty() ? "" : entry("title", defused(title)));
 }
 
-std::string species(const Reader& file) {
-  const auto labels = file.texts("species/label");
-  const auto names = file.texts("species/pseudopotential");
-  const auto checksums = file.texts("species/checksum");
-  const auto atoms = file.numbers("structure/species");
+std::string species(const Calculation& system) {
+  const std::vector<Atom>& atoms = system.crystal.atoms;
   std::string text;
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    const auto count = std::count(atoms.begin(), atoms.end(), static_cast<double>(i));
-    text += entry(i == 0 ? "atoms" : "", defused(fmt::format("{} {} with {} ({})", count, labels[i],
-                                                             names.at(i), checksums.at(i))));
+  for (int s = 0; s < std::ssize(system.species); ++s) {
+    const Species& kind = system.species[s];
+    const auto count =
+        std::count_if(atoms.begin(), atoms.end(), [&](Atom atom) { return atom.species == s; });
+    text +=
+        entry(s == 0 ? "atoms" : "", defused(fmt::format("{} {} with {} ({})", count, kind.label,
+                                                         kind.pseudo.name, kind.pseudo.checksum)));
   }
   return text;
 }
@@ -92,7 +70,7 @@ bool contains(const std::vector<DatasetInfo>& datasets, std::string_view path) {
 }
 
 std::string results(const Reader& file, const std::vector<DatasetInfo>& datasets) {
-  std::string text = entry("functional", file.texts("model/functional").at(0));
+  std::string text = entry("functional", file.text("model/functional"));
   text += entry("k-points", std::to_string(file.numbers("kpoints/weights").size()));
   for (const Quantity& quantity : quantities) {
     if (!contains(datasets, quantity.path)) continue;
@@ -107,40 +85,29 @@ std::string results(const Reader& file, const std::vector<DatasetInfo>& datasets
     text += entry("largest force", fmt::format("{:.6f} Ry/bohr", largest / units::rydberg));
   }
   if (contains(datasets, "stress")) {
-    const auto sigma = file.numbers("stress");
-    const double pressure = (sigma.at(0) + sigma.at(4) + sigma.at(8)) / 3;
+    const auto sigma = file.read<double>("stress", {3, 3});
+    const double pressure = (sigma[0] + sigma[4] + sigma[8]) / 3;
     text += entry("pressure", fmt::format("{:.2f} kbar", pressure / units::kilobar));
   }
   return text;
 }
 
-std::string scf_history(const Reader& file, bool has_spin) {
-  std::vector<ScfStep> steps(file.numbers("scf/energy").size());
-  const auto fill = [&](double ScfStep::*member, const char* path) {
-    const std::vector<double> values = file.numbers(path);
-    for (std::size_t i = 0; i < steps.size(); ++i) steps[i].*member = values.at(i);
-  };
-  fill(&ScfStep::energy, "scf/energy");
-  fill(&ScfStep::accuracy, "scf/accuracy");
-  fill(&ScfStep::applications, "scf/applications");
-  fill(&ScfStep::seconds, "scf/seconds");
-  if (has_spin) {
-    fill(&ScfStep::magnetization, "scf/magnetization");
-    fill(&ScfStep::absolute_magnetization, "scf/absolute_magnetization");
-  }
+std::string scf_history(const std::vector<ScfStep>& steps, int n_spins) {
+  if (steps.empty()) return "";
   std::string text = "\nSCF history\n";
   for (std::size_t count = 1; count <= steps.size(); ++count) {
-    text += report_step({steps.data(), count}, has_spin ? 2 : 1);
+    text += report_step({steps.data(), count}, n_spins);
   }
   return text;
 }
 
-/// The orbitals of the first k-point stand for all.
+/// Of the groups that are numbered, such as the orbitals of each k-point, the first stands for all.
 std::string contents(const std::vector<DatasetInfo>& datasets) {
   std::string text = "\nContents\n";
   int left_out = 0;
   for (const DatasetInfo& dataset : datasets) {
-    if (dataset.path.starts_with("orbitals/") && !dataset.path.starts_with("orbitals/0/")) {
+    const char initial = dataset.path[dataset.path.find('/') + 1];
+    if (initial >= '1' && initial <= '9') {
       ++left_out;
     } else {
       const std::string shape = fmt::format("{}", fmt::join(dataset.shape, " x "));
@@ -148,43 +115,20 @@ std::string contents(const std::vector<DatasetInfo>& datasets) {
                           dataset.units);
     }
   }
-  if (left_out > 0) text += fmt::format("  and {} more datasets under /orbitals\n", left_out);
+  if (left_out > 0) text += fmt::format("  and {} more in the groups after the 0th\n", left_out);
   return text;
-}
-
-void verify(const Reader& file, const std::string& dataset) {
-  try {
-    file.verify(dataset);
-  } catch (const hdf5::Error& error) {
-    throw hdf5::Error{"/" + dataset + ": " + error.what()};
-  }
-}
-
-std::string describe(const std::string& path) {
-  require_hdf5(path);
-  const Reader file{path};
-  require_known_format(file, path);
-  const std::vector<DatasetInfo> datasets = file.datasets();
-  for (const DatasetInfo& dataset : datasets) verify(file, dataset.path);
-  return defused(path) + "\n" + origin(file) + species(file) + results(file, datasets) +
-         scf_history(file, contains(datasets, "scf/magnetization")) + contents(datasets);
-}
-
-InputError damaged(const std::string& path, const std::string& reason) {
-  return {{path},
-          "the file is damaged or unreadable (" + reason + "). Copy it again, or repeat the run."};
 }
 
 }  // namespace
 
 std::string inspect_result_file(const std::string& path) {
-  try {
-    return describe(path);
-  } catch (const hdf5::Error& error) {
-    throw damaged(path, error.what());
-  } catch (const std::out_of_range&) {
-    throw damaged(path, "a dataset is too short");
-  }
+  const SavedRun saved{path};
+  saved.verify();
+  return saved.read([&](const Reader& file) {
+    const std::vector<DatasetInfo> datasets = file.datasets();
+    return defused(path) + "\n" + origin(file) + species(saved.system()) + results(file, datasets) +
+           scf_history(saved.history(), saved.system().discretization.n_spins) + contents(datasets);
+  });
 }
 
 }  // namespace swell

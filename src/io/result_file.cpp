@@ -161,10 +161,22 @@ void write_magnetization(Writer& file, const std::vector<ScfStep>& steps) {
   file.write_scalar("magnetization/absolute", units, steps.back().absolute_magnetization);
 }
 
-void write_density(Writer& file, const DensityCoefficients& density, int n_spins) {
-  write_miller(file, "density/miller", density.miller);
-  file.write("density/coefficients", "1/bohr^3", density.values,
+void write_density(Writer& file, const std::string& group, const DensityCoefficients& density) {
+  const Index n_spins = std::ssize(density.values) / std::ssize(density.miller);
+  file.write(group + "/coefficients", "1/bohr^3", density.values,
              {n_spins, std::ssize(density.miller)});
+  if (density.occupancies.empty()) return;
+  file.write(group + "/occupancies", "1", density.occupancies,
+             {n_spins, std::ssize(density.occupancies) / n_spins});
+}
+
+void write_mixer(Writer& file, const GroundState& state) {
+  if (!state.next_density.values.empty()) write_density(file, "mixer/next", state.next_density);
+  for (int i = 0; i < state.mixer.n_steps; ++i) {
+    const MixerStep step = state.mixer.step(i);
+    write_density(file, "mixer/" + std::to_string(i) + "/input", step.input);
+    write_density(file, "mixer/" + std::to_string(i) + "/output", step.output);
+  }
 }
 
 /// The host holds one spin of one k-point at a time. Both spins have the same plane waves.
@@ -195,7 +207,9 @@ void write_contents(Writer& file, const Job& job, const GroundState& state) {
   write_energy_and_derivatives(file, state);
   write_history(file, calculation.scf, state.history);
   if (calculation.discretization.n_spins == 2) write_magnetization(file, state.history);
-  write_density(file, state.density, calculation.discretization.n_spins);
+  write_miller(file, "density/miller", state.density.miller);
+  write_density(file, "density", state.density);
+  write_mixer(file, state);
   if (job.saves_orbitals) write_orbitals(file, calculation, state);
 }
 

@@ -142,12 +142,13 @@ class Batch {
     take_timings();  // Drops what a failed job left.
     const Timing start_up{.name = "start-up", .seconds = seconds_since(job_start_), .calls = 1};
 
+    RunHooks hooks;
+    hooks.on_step = [&](const std::vector<ScfStep>& history) {
+      print(report_step(history, job.calculation.discretization.n_spins));
+    };
     // Like a batch system's limit, this one counts from the start of the process.
-    if (job.max_seconds) job.calculation.scf.max_seconds = *job.max_seconds - seconds_since(start_);
-    const GroundState state =
-        find_ground_state(exec, job.calculation, plan, [&](const std::vector<ScfStep>& history) {
-          print(report_step(history, job.calculation.discretization.n_spins));
-        });
+    hooks.should_stop = [&] { return job.max_seconds && seconds_since(start_) > *job.max_seconds; };
+    const GroundState state = find_ground_state(exec, job.calculation, plan, hooks);
     print(report_results(job, state));
     save(exec, job, state);
 

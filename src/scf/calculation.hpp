@@ -32,8 +32,6 @@ struct ScfOptions {
   /// Of the estimated error in the total energy.
   double tolerance = 0.5e-6;
   int max_steps = 100;
-  /// No step starts later than this after the start of the run, except the first.
-  std::optional<double> max_seconds;
   /// Converge empty bands as tightly as occupied ones.
   bool accurate_empty_bands = false;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,19 @@ struct DensityCoefficients {
   std::vector<Int3> miller;
   /// [spin][G]: the total density, or ρ↑ and ρ↓.
   std::vector<Complex<double>> values;
+  /// [spin][element]: those of Density, if any potential is ultrasoft or PAW.
+  std::vector<double> occupancies;
+};
+
+struct MixerStep {
+  DensityCoefficients input;
+  DensityCoefficients output;
+};
+
+/// The SCF steps that the mixer remembers, oldest first, fetched one at a time.
+struct MixerHistory {
+  int n_steps = 0;
+  std::function<MixerStep(int step)> step;
 };
 
 /// ψ(r) = Ω^(−1/2) Σ_G c(G) exp(i(k+G)·r), with Σ|c|² = 1 over the whole sphere.
@@ -47,7 +61,7 @@ struct OrbitalCoefficients {
 
 struct GroundState {
   bool converged = false;
-  /// Ended by `max_seconds` before it converged.
+  /// Asked to stop before it converged.
   bool stopped = false;
   std::vector<ScfStep> history;
 
@@ -72,8 +86,14 @@ struct GroundState {
   /// Per k-point; half the sphere for real orbitals.
   std::vector<int> n_plane_waves;
   DensityCoefficients density;
-  /// Fetches the orbitals of one spin and k-point from the device, where this function keeps them.
+  /// Fetches the orbitals of one spin and k-point from the device.
   std::function<OrbitalCoefficients(int spin, int k)> orbitals;
+
+  /// If it has not converged: the input of the next step, and the steps that led there.
+  DensityCoefficients next_density;
+  MixerHistory mixer;
+  /// Keeps alive what `orbitals` and `mixer` fetch from.
+  std::shared_ptr<const void> storage;
 };
 
 }  // namespace swell

@@ -1,0 +1,139 @@
+#include "workflow/scf_stages.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/timer.hpp"
+#include "linalg/scaling.hpp"
+#include "scf/initial_guess.hpp"
+#include "scf/observables.hpp"
+#include "workflow/transfer.hpp"
+
+namespace swell {
+namespace {
+
+/// Drops the buffer bands from a [block][band] table.
+std::vector<double> without_buffer(const std::vector<double>& table, Index stride, Index n_bands) {
+  std::vector<double> kept;
+  for (Index i = 0; i < std::ssize(table); ++i) {
+    if (i % stride < n_bands) kept.push_back(table[i]);
+  }
+  return kept;
+}
+
+void find_band_edges(GroundState& result) {
+  for (std::size_t i = 0; i < result.eigenvalues.size(); ++i) {
+    const double level = result.eigenvalues[i];
+    if (result.occupations[i] > 0) {
+      result.highest_occupied = std::max(level, result.highest_occupied.value_or(level));
+    } else {
+      result.lowest_unoccupied = std::min(level, result.lowest_unoccupied.value_or(level));
+    }
+  }
+}
+
+void describe_bands(const Basis& basis, const ScfSolution& scf, Index n_bands,
+                    GroundState& result) {
+  const Index stride = scf.bands.eigenvalues.extent(0);
+  result.eigenvalues = without_buffer(scf.eigenvalues, stride, n_bands);
+  result.occupations = without_buffer(scf.occupations.fillings, stride, n_bands);
+  result.fermi_levels = scf.occupations.fermi_levels;
+  if (result.fermi_levels.empty()) find_band_edges(result);
+
+  const Index n_kpoints = basis.waves().n_kpoints();
+  result.n_plane_waves = to_host(basis.executor(), basis.waves().view({0, n_kpoints}).count);
+  const ConstOrbitalView psi = scf.bands.psi.view().slice(1, 0, n_bands);
+  result.orbitals = [&basis, psi, n_kpoints](int spin, int k) {
+    return fetch_orbitals(basis, psi, k + n_kpoints * spin);
+  };
+}
+
+MixerHistory describe_mixer(const Basis& basis, const ScfSolution& scf) {
+  const auto fetch = [&basis, &scf](int step) {
+    const auto densities = scf.mixer->recall(step, scf.rho_out);
+    return MixerStep{fetch_density(basis, densities.first), fetch_density(basis, densities.second)};
+  };
+  return {static_cast<int>(scf.mixer->size()), fetch};
+}
+
+}  // namespace
+
+Density load_density(const KohnSham& problem, const DensityCoefficients& saved) {
+  const Projectors& projectors = problem.projectors();
+  const Index n_elements = projectors.has_overlap() ? projectors.n_elements() : 0;
+  if (std::ssize(saved.occupancies) != n_elements * problem.basis().n_spins()) {
+    throw InputError{"the saved occupancies do not fit the pseudopotentials. Repeat that run."};
+  }
+  return load_density(problem.basis(), saved);
+}
+
+ScfStart starting_point(const KohnSham& problem, const Calculation& calculation,
+                        const SavedState& saved) {
+  const Basis& basis = problem.basis();
+  ScfStart start{.error = saved.error, .history = saved.history};
+  if (saved.density.values.empty()) {
+    start.rho = initial_density(problem, calculation.electrons);
+  } else {
+    start.rho = load_density(problem, saved.density);
+    // The volume or the charge may have changed.
+    linalg::scale(basis.executor(), start.rho.field.view(),
+                  calculation.electrons.count / basis.dense().integrate(start.rho.total()));
+  }
+  if (saved.orbitals) {
+    const Timer timer{basis.executor(), "saved orbitals"};
+    start.psi = load_orbitals(basis, calculation.electrons.n_bands, saved.orbitals);
+  }
+  if (saved.mixer.n_steps > 0) start.mixer = std::make_unique<Mixer>(basis, start.rho);
+  for (int i = 0; i < saved.mixer.n_steps; ++i) {
+    const MixerStep step = saved.mixer.step(i);
+    start.mixer->remember(load_density(problem, step.input), load_density(problem, step.output));
+  }
+  return start;
+}
+
+ScfSolution run_scf(const KohnSham& problem, const Calculation& calculation, ScfStart start,
+                    const RunHooks& hooks) {
+  return solve_scf(problem, calculation, std::move(start), [&](const ScfSolution& scf) {
+    hooks.on_step(scf.history);
+    if (scf.converged || hooks.should_stop()) return false;
+    hooks.offer_checkpoint([&] { return Snapshot{calculation, describe(scf, calculation)}; });
+    return true;
+  });
+}
+
+GroundState describe(const ScfSolution& scf, const Calculation& calculation) {
+  const Basis& basis = scf.H->basis();
+  GroundState result{.converged = scf.converged,
+                     .history = scf.history,
+                     .terms = energy_terms(scf),
+                     .density = fetch_density(basis, scf.rho_out)};
+  for (const EnergyTerm& term : result.terms) result.energy += term.value;
+  describe_bands(basis, scf, calculation.electrons.n_bands, result);
+  if (!scf.converged) {
+    result.next_density = fetch_density(basis, scf.rho_next);
+    result.mixer = describe_mixer(basis, scf);
+  }
+  return result;
+}
+
+GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
+                     const Calculation& calculation, const RunHooks& hooks) {
+  const auto storage =
+      std::make_shared<std::pair<std::shared_ptr<const Basis>, ScfSolution>>(basis, std::move(scf));
+  ScfSolution& kept = storage->second;
+  GroundState result = describe(kept, calculation);
+  result.stopped = !kept.converged && hooks.should_stop();
+  if (kept.converged) {
+    kept.mixer.reset();
+    if (calculation.wants_forces) result.forces = forces(kept, calculation.symmetry);
+    if (calculation.wants_stress) result.stress = stress(kept, calculation.symmetry);
+    converge_empty_bands(kept, calculation);
+    describe_bands(*basis, kept, calculation.electrons.n_bands, result);
+  }
+  kept.H.reset();
+  result.storage = storage;
+  return result;
+}
+
+}  // namespace swell
