@@ -27,7 +27,7 @@ int fast_length(int length) {
   while (length <= sphere::LongLines::longest ? !sphere::radices_of(length) : !is_smooth(length)) {
     ++length;
   }
-  return length;
+  return length == 126 ? 128 : length;  // The one case where the longer line is clearly faster.
 }
 
 /// Spheres are sorted by y, then x, then z, so that each stick is contiguous.
