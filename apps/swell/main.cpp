@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
@@ -33,12 +34,11 @@ Environment:
 
 Exit status:
   0 done, 1 bad input or a refused request, 2 not converged,
-  3 stopped by max_seconds, 4 any other failure)";
+  3 stopped by max_seconds or a signal, 4 any other failure)";
 
 struct CommandLine {
   RunOptions run;
   std::string precision = "double";
-  bool restart = false;
   std::string result_file;
   std::string potential;
   std::string element;
@@ -96,9 +96,13 @@ void add_run_options(CLI::App& app, CommandLine& line) {
   app.add_option("--max-memory", run.max_memory, "Such as 20G; default: what is free")
       ->transform(CLI::AsNumberWithUnit(sizes))
       ->option_text("SIZE");
+  app.add_flag("--restart", run.restart, "Continues from the checkpoint, if there is one");
+  app.add_option("--checkpoint-interval", run.checkpoint_interval,
+                 "Default: so that they take under 3% of the time")
+      ->check(CLI::Range(0.0, 1e9))
+      ->option_text("SECONDS");
 
   CLI::App* unlisted = app.add_option_group("");
-  unlisted->add_flag("--restart", line.restart);
   for (const char* names :
        {"--nk,--npool,--npools", "--nd,--ndiag,--northo", "--nt,--ntg,--ntask_groups",
         "--nb,--nband,--nbgrp,--nband_group", "--ni,--nimage,--nimages", "--nyfft", "--pd"}) {
@@ -134,9 +138,6 @@ std::string built_in_as_upf(const std::string& name, const std::string& element)
 void refuse_unsupported(const CommandLine& line) {
   if (line.precision == "mixed") {
     throw InputError{"--precision mixed is not supported yet. Leave it out, or use double."};
-  }
-  if (line.restart) {
-    throw InputError{"--restart is not supported yet. Leave it out to start from scratch."};
   }
   if (line.run.max_memory && !(*line.run.max_memory > 0)) {
     throw InputError{"--max-memory must be a positive size, such as 20G."};
@@ -183,6 +184,7 @@ int main(int argc, char** argv) {
   using swell::ExitStatus;
   spdlog::set_default_logger(spdlog::stderr_logger_mt("swell"));
   spdlog::set_pattern("%n: %l: %v");
+  std::signal(SIGXFSZ, SIG_IGN);  // A write beyond `ulimit -f` then fails like any other.
   ExitStatus status = swell::logging_errors("", [&] { return swell::execute(argc, argv); });
   if (std::ferror(stdout) != 0) {
     spdlog::error("cannot write to stdout.");

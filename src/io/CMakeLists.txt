@@ -9,3 +9,4 @@ set_property(SOURCE report_header.cpp TARGET_DIRECTORY swell_physics
 swell_sources(swell_physics CPU input.cpp)
 add_subdirectory(pw)
 swell_sources(swell_physics CPU saved_run.cpp system_differences.cpp)
+swell_sources(swell_physics CPU checkpoints.cpp restart.cpp stop_signals.cpp)

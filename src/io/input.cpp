@@ -67,11 +67,15 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
 }
 
 void set_controls(const Settings& settings, const InputOverrides& overrides, Job& job) {
+  job.kind = settings.text("calculation");
   job.title = settings.text("title");
   job.prefix = text_or(settings, "prefix", overrides.default_prefix.value_or("pwscf"));
   job.outdir =
       overrides.outdir.value_or(text_or(settings, "outdir", environment("ESPRESSO_TMPDIR", "./")));
   job.saves_orbitals = settings.text("disk_io") != "none";
+  job.restarts = settings.text("restart_mode") == "restart";
+  job.starts_from_saved_density = settings.text("startingpot") == "file";
+  job.starts_from_saved_orbitals = settings.text("startingwfc") == "file";
   job.scf_must_converge = settings.logical("scf_must_converge");
   job.verbose = settings.text("verbosity") == "high";
   job.dry_run = settings.is_given("nstep") && settings.integer("nstep") == 0;

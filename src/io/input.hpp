@@ -25,6 +25,8 @@ struct Job {
   std::string file;
   /// The input as it was read.
   std::string text;
+  /// The value of the keyword `calculation`.
+  std::string kind;
   std::string title;
   std::string prefix;
   std::string outdir;
@@ -38,6 +40,11 @@ struct Job {
   /// nstep = 0
   bool dry_run = false;
   std::optional<double> max_seconds;
+  /// restart_mode = 'restart'
+  bool restarts = false;
+  /// startingpot and startingwfc = 'file'
+  bool starts_from_saved_density = false;
+  bool starts_from_saved_orbitals = false;
   /// Each starts with its file and line.
   std::vector<std::string> warnings;
   /// Where ecutwfc is set, for the refusal of a run that does not fit in memory.

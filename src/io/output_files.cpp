@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -9,8 +11,11 @@
 #include <fstream>
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "core/error.hpp"
+#include "io/report.hpp"
+#include "pseudo/checksum.hpp"
 
 namespace swell {
 namespace {
@@ -19,10 +24,31 @@ namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-/// Beside `path`, for a rename cannot leave its file system. Runs on other hosts may share the
-/// folder, so the process number would not be unique.
+/// How the names of a file's lock and temporaries start. They lie beside it, for a rename cannot
+/// leave its file system, and are short however long its own name is.
+std::string companion(const fs::path& path) {
+  const std::string checksum = checksum_of(path.filename().string());
+  return path.parent_path() / (".swell-" + checksum.substr(checksum.find(':') + 1));
+}
+
+/// Runs on other hosts may share the folder, so the process number would not be unique.
 std::string temporary_name(const fs::path& path) {
-  return path.parent_path() / fmt::format(".swell-{:08x}.tmp", std::random_device{}());
+  return fmt::format("{}-{:08x}.tmp", companion(path), std::random_device{}());
+}
+
+void remove_temporaries(const fs::path& path) {
+  const std::string start = fs::path{companion(path) + "-"}.filename();
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator{path.parent_path(), ignored}) {
+    if (entry.path().filename().string().starts_with(start)) fs::remove(entry, ignored);
+  }
+}
+
+bool is_open_as(int descriptor, const std::string& path) {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
 }
 
 /// Permissions do not tell: the disk may be read-only, and root passes them all.
@@ -39,10 +65,16 @@ void flush_to_disk(const std::string& temporary, const std::string& path) {
   const std::error_code error =
       descriptor < 0 || fsync(descriptor) != 0 ? last_error() : std::error_code{};
   if (descriptor >= 0) close(descriptor);
-  if (error) throw std::system_error{error, "cannot write " + path};
+  if (error) throw WriteError{path, error.message()};
 }
 
 }  // namespace
+
+WriteError::WriteError(const std::string& path, const std::string& reason)
+    : std::runtime_error{fmt::format(
+          "cannot write {}: {}. Any earlier file of that name is intact. Make room on that disk, "
+          "or choose another with --outdir.",
+          path, reason)} {}
 
 std::string resolved_path(const std::string& path) {
   std::error_code error;
@@ -75,6 +107,17 @@ void require_writable(const std::string& path) {
   }
 }
 
+void require_space(const std::string& folder, double bytes) {
+  std::error_code unknown;
+  const fs::space_info space = fs::space(folder, unknown);
+  const auto free = static_cast<double>(geteuid() == 0 ? space.free : space.available);
+  if (unknown || space.capacity == 0 || free >= bytes) return;
+  throw InputError{fmt::format(
+      "the result takes {}, but the disk of outdir '{}' has {} free. Make room, choose another "
+      "with --outdir, or leave out the orbitals with disk_io = 'none'.",
+      format_bytes(bytes), folder, format_bytes(free))};
+}
+
 void require_distinct(const std::string& output, const std::vector<std::string>& inputs) {
   std::error_code absent;
   if (!fs::is_regular_file(output, absent)) return;
@@ -91,11 +134,37 @@ void replace_file(const std::string& path, const std::function<void(const std::s
   try {
     write(temporary);
     flush_to_disk(temporary, path);
-    fs::rename(temporary, path);
+    if (std::rename(temporary.c_str(), path.c_str()) != 0) {
+      throw WriteError{path, last_error().message()};
+    }
   } catch (...) {
     unlink(temporary.c_str());
     throw;
   }
+}
+
+OutputLock::OutputLock(const std::vector<std::string>& paths)
+    : name_{companion(paths.front()) + ".lock"} {
+  // The last holder removes the lock's file, perhaps between this open and this flock.
+  while (descriptor_ < 0) {
+    descriptor_ = open(name_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) throw InputError{"cannot open " + name_ + ": " + last_error().message()};
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+      // Some file systems have no locks. Files are still replaced whole there.
+      if (errno != EWOULDBLOCK) return;
+      close(descriptor_);
+      throw InputError{fmt::format(
+          "another run is writing {}. Wait for it, or give this one its own prefix or outdir.",
+          paths.front())};
+    }
+    if (!is_open_as(descriptor_, name_)) close(std::exchange(descriptor_, -1));
+  }
+  for (const std::string& path : paths) remove_temporaries(path);
+}
+
+OutputLock::~OutputLock() {
+  unlink(name_.c_str());
+  close(descriptor_);
 }
 
 void write_text_file(const std::string& path, const std::string& text) {

@@ -53,13 +53,12 @@ void write_miller(Writer& file, const std::string& path, const std::vector<Int3>
   }
 }
 
-void write_origin(Writer& file, const Job& job, const GroundState& state) {
+void write_origin(Writer& file, const Job& job, const char* status) {
   file.set_attribute("format", "swell");
   file.set_attribute("format_version", format_version);
   file.set_attribute("program", program_name());
-  file.set_attribute("calculation", "scf");
-  const char* const unfinished = state.stopped ? "stopped" : "not converged";
-  file.set_attribute("status", state.converged ? "done" : unfinished);
+  file.set_attribute("calculation", job.kind);
+  file.set_attribute("status", status);
   file.write_texts("input/text", {job.text});
   file.write_texts("input/file", {job.file});
   file.write_texts("input/title", {job.title});
@@ -195,9 +194,8 @@ void write_orbitals(Writer& file, const Calculation& calculation, const GroundSt
   }
 }
 
-void write_contents(Writer& file, const Job& job, const GroundState& state) {
-  const Calculation& calculation = job.calculation;
-  write_origin(file, job, state);
+void write_contents(Writer& file, const Job& job, const Calculation& calculation,
+                    const GroundState& state) {
   write_species(file, calculation.species);
   write_structure(file, calculation.crystal, job.alat);
   write_symmetry(file, calculation.symmetry);
@@ -213,18 +211,33 @@ void write_contents(Writer& file, const Job& job, const GroundState& state) {
   if (job.saves_orbitals) write_orbitals(file, calculation, state);
 }
 
-}  // namespace
-
-void write_result_file(const std::string& path, const Job& job, const GroundState& state) {
+void write_file(const std::string& path, const std::function<void(Writer&)>& fill) {
   try {
     replace_file(path, [&](const std::string& temporary) {
       Writer file{temporary};
-      write_contents(file, job, state);
+      fill(file);
       file.close();
     });
   } catch (const hdf5::Error& error) {
-    throw std::runtime_error{"cannot write " + path + ": " + error.what()};
+    throw WriteError{path, error.what()};
   }
+}
+
+}  // namespace
+
+void write_result_file(const std::string& path, const Job& job, const GroundState& state) {
+  const char* const unfinished = state.stopped ? "stopped" : "not converged";
+  write_file(path, [&](Writer& file) {
+    write_origin(file, job, state.converged ? "done" : unfinished);
+    write_contents(file, job, job.calculation, state);
+  });
+}
+
+void write_checkpoint_file(const std::string& path, const Job& job, const Snapshot& snapshot) {
+  write_file(path, [&](Writer& file) {
+    write_origin(file, job, "running");
+    write_contents(file, job, snapshot.calculation, snapshot.state);
+  });
 }
 
 }  // namespace swell

@@ -8,11 +8,14 @@
 #include <filesystem>
 
 #include "core/units.hpp"
+#include "io/checkpoints.hpp"
 #include "io/job_files.hpp"
 #include "io/json.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
+#include "io/restart.hpp"
 #include "io/result_file.hpp"
+#include "io/stop_signals.hpp"
 #include "workflow/ground_state.hpp"
 
 namespace swell {
@@ -51,19 +54,29 @@ InputError does_not_fit(const Job& job, const MemoryPlan& plan, const std::strin
                       discretization.wave_cutoff / units::rydberg)};
 }
 
+ExitStatus explain_stop(const Job& job) {
+  spdlog::error("{}: stopped by {}. Continue from {} with --restart.", job.file,
+                stop_signal() != nullptr ? stop_signal() : "max_seconds", checkpoint_path(job));
+  return ExitStatus::stopped;
+}
+
 ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
-  const char* const remedy =
-      state.stopped ? "Raise max_seconds."
-                    : "Raise electron_maxstep, and check the structure; a metal needs smearing.";
+  if (state.stopped) return explain_stop(job);
   spdlog::error(
-      "{}: not converged after {} steps: the accuracy is {:.1e} Ry and conv_thr {:.1e}. "
-      "{} The last state is in {}.",
+      "{}: not converged after {} steps: the accuracy is {:.1e} Ry and conv_thr {:.1e}. Raise "
+      "electron_maxstep, and check the structure; a metal needs smearing. --restart continues "
+      "from {}.",
       job.file, state.history.size(), state.history.back().accuracy / units::rydberg,
-      job.calculation.scf.tolerance / units::rydberg, remedy, checkpoint_path(job));
+      job.calculation.scf.tolerance / units::rydberg, checkpoint_path(job));
   if (!job.scf_must_converge) {
     spdlog::warn("{}: scf_must_converge = .false. does not make that state a result.", job.file);
   }
-  return state.stopped ? ExitStatus::stopped : ExitStatus::not_converged;
+  return ExitStatus::not_converged;
+}
+
+/// Runs the workflow that the job names.
+GroundState compute(const Executor& exec, Job& job, const MemoryPlan& plan, const RunHooks& hooks) {
+  return find_ground_state(exec, job.calculation, plan, hooks);
 }
 
 /// The inputs of one command line, which share a device.
@@ -80,9 +93,14 @@ class Batch {
       attempt(shown_name(file), [&] { return read(file); });
     }
     guard_.check_report();
+    if (!options_.check_only) catch_stop_signals();
     for (Job& job : jobs_) {
       attempt(job.file, [&] { return options_.check_only || job.dry_run ? check(job) : run(job); });
       job_start_ = Clock::now();
+      if (stop_signal() != nullptr && &job != &jobs_.back()) {
+        spdlog::error("{}: the inputs after this one were not started.", job.file);
+        return std::max(status_, ExitStatus::stopped);
+      }
     }
     return status_;
   }
@@ -102,7 +120,8 @@ class Batch {
     const std::string text = read_input_text(file);
     // ASE asks pw.x for its version by giving it nothing to read.
     if (file == standard_input && text.empty()) print(report_banner());
-    const Job& job = jobs_.emplace_back(read_job(text, shown_name(file), overrides));
+    Job& job = jobs_.emplace_back(read_job(text, shown_name(file), overrides));
+    job.restarts |= options_.restart;
     for (const std::string& warning : job.warnings) spdlog::warn("{}", warning);
     guard_.add(job);
     return ExitStatus::done;
@@ -134,21 +153,34 @@ class Batch {
     return ExitStatus::done;
   }
 
+  RunHooks make_hooks(const Job& job, CheckpointWriter& checkpoints) const {
+    const int n_spins = job.calculation.discretization.n_spins;
+    RunHooks hooks{.start = find_saved_state(job)};
+    for (std::size_t count = 1; count <= hooks.start.history.size(); ++count) {
+      print(report_step({hooks.start.history.data(), count}, n_spins));
+    }
+    hooks.on_step = [=](const std::vector<ScfStep>& steps) { print(report_step(steps, n_spins)); };
+    hooks.offer_checkpoint = [&](const auto& fetch) { checkpoints.offer(fetch); };
+    // Like a batch system's limit, max_seconds counts from the start of the process.
+    hooks.should_stop = [this, limit = job.max_seconds] {
+      return stop_signal() != nullptr || (limit && seconds_since(start_) > *limit);
+    };
+    return hooks;
+  }
+
   ExitStatus run(Job& job) const {
     guard_.check(job);
     guard_.prepare(job);
+    const OutputLock lock{{result_path(job), checkpoint_path(job)}};
     const MemoryPlan plan = plan_and_announce(job);
+    require_space(job.outdir, result_bytes(job, plan));
     const Executor& exec = device_.get().exec;
+    CheckpointWriter checkpoints{exec, job, plan, options_.checkpoint_interval};
+    const RunHooks hooks = make_hooks(job, checkpoints);
     take_timings();  // Drops what a failed job left.
     const Timing start_up{.name = "start-up", .seconds = seconds_since(job_start_), .calls = 1};
 
-    RunHooks hooks;
-    hooks.on_step = [&](const std::vector<ScfStep>& history) {
-      print(report_step(history, job.calculation.discretization.n_spins));
-    };
-    // Like a batch system's limit, this one counts from the start of the process.
-    hooks.should_stop = [&] { return job.max_seconds && seconds_since(start_) > *job.max_seconds; };
-    const GroundState state = find_ground_state(exec, job.calculation, plan, hooks);
+    const GroundState state = compute(exec, job, plan, hooks);
     print(report_results(job, state));
     save(exec, job, state);
 

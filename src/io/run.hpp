@@ -21,12 +21,17 @@ struct RunOptions {
   std::optional<std::string> json;
   /// In bytes.
   std::optional<double> max_memory;
+  /// As restart_mode = 'restart' does.
+  bool restart = false;
+  /// In seconds; by default checkpoints are spaced by their cost.
+  std::optional<double> checkpoint_interval;
   /// Validate and print the sizes, but compute and write nothing.
   bool check_only = false;
 };
 
 /// Runs each input, whatever becomes of the others, and returns the highest of their statuses.
 /// Reports go to stdout and errors to the log. Throws InputError for options that cannot be met.
+/// It takes over SIGTERM, SIGINT and SIGUSR1.
 /// A GPU may still be starting on another thread on return, so leave by std::_Exit.
 ExitStatus run_inputs(const RunOptions& options);
 

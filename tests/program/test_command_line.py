@@ -66,7 +66,7 @@ def test_keywords_prints_the_page_of_the_manual(folder):
         ("--json '' si.in", "empty"),
         ("--device tpu si.in", "tpu"),
         ("--precision mixed si.in", "--precision mixed"),
-        ("--restart si.in", "--restart"),
+        ("--checkpoint-interval -1 si.in", "--checkpoint-interval"),
         ("--max-memory lots si.in", "--max-memory"),
         ("--max-memory 0 si.in", "--max-memory"),
         ("--max-memory 1K si.in", "allows 1.0 KiB"),
