@@ -35,7 +35,7 @@ class Result:
 
     path: Path
     status: str
-    """'done', or for a checkpoint 'not converged' or 'stopped'."""
+    """'done', or for a checkpoint 'running', 'not converged' or 'stopped'."""
     input_text: str
     cell: Floats
     """The lattice vectors, as rows."""

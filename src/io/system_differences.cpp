@@ -73,7 +73,7 @@ Differences geometry_differences(const Crystal& saved, const Crystal& wanted) {
 Differences model_differences(const Calculation& saved, const Calculation& wanted) {
   Differences found;
   compare(found, "the functional", saved.functional.name, wanted.functional.name);
-  compare(found, "the number of electrons", saved.electrons.count, wanted.electrons.count);
+  compare(found, "the electron count", saved.electrons.count, wanted.electrons.count);
   compare_energies(found, "ecutwfc", saved.discretization.wave_cutoff,
                    wanted.discretization.wave_cutoff);
   compare_energies(found, "ecutrho", saved.discretization.density_cutoff,
