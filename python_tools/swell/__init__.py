@@ -4,6 +4,28 @@
 >>> result.energy, result.forces, result.eigenvalues[0, 0]
 """
 
-from swell.result import FORMAT_VERSION, FormatError, PlaneWaves, Result, load
+from swell.result import (
+    FORMAT_VERSION,
+    AtomicOrbital,
+    BandGap,
+    BandPath,
+    DensityOfStates,
+    FormatError,
+    Loewdin,
+    PlaneWaves,
+    Result,
+    load,
+)
 
-__all__ = ["FORMAT_VERSION", "FormatError", "PlaneWaves", "Result", "load"]
+__all__ = [
+    "FORMAT_VERSION",
+    "AtomicOrbital",
+    "BandGap",
+    "BandPath",
+    "DensityOfStates",
+    "FormatError",
+    "Loewdin",
+    "PlaneWaves",
+    "Result",
+    "load",
+]

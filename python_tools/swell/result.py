@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +30,49 @@ class PlaneWaves(NamedTuple):
     coefficients: NDArray[np.complex128]
 
 
+class BandGap(NamedTuple):
+    """Among the run's k-points. The pairs are for the valence top and the conduction bottom."""
+
+    width: float
+    direct: float
+    edges: Floats
+    kpoints: NDArray[np.int64]
+
+
+class BandPath(NamedTuple):
+    """The abscissa of each k-point in a plot of the bands, and the k-points that get a tick."""
+
+    distances: Floats
+    corners: list[int]
+    labels: list[str]
+
+
+class AtomicOrbital(NamedTuple):
+    """A function that the bands are projected on. `shell` is a name such as '3D'."""
+
+    atom: int
+    shell: str
+    l: int  # noqa: E741
+    m: int
+
+
+class Loewdin(NamedTuple):
+    """Electrons as [spin, orbital] and by atom, and the share that no orbital holds."""
+
+    populations: Floats
+    charges: Floats
+    moments: Floats | None
+    spilling: float
+
+
+class DensityOfStates(NamedTuple):
+    """States per hartree and cell, as [spin, energy] and [spin, energy, orbital]."""
+
+    energies: Floats
+    total: Floats
+    projected: Floats | None
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """What a run found, in hartree and bohr. What it did not compute is None."""
@@ -48,24 +92,46 @@ class Result:
     """They sum to 1."""
     eigenvalues: Floats
     """[spin, k, band]"""
-    occupations: Floats
+    occupations: Floats | None
     """[spin, k, band]; a full band has 1."""
     fermi_levels: Floats | None
     highest_occupied: float | None
     lowest_unoccupied: float | None
-    energy: float
+    gap: BandGap | None
+    band_path: BandPath | None
+    atomic_orbitals: list[AtomicOrbital]
+    """The last axis of the projections, the projected density of states and the populations."""
+    loewdin: Loewdin | None
+    energy: float | None
     energy_terms: dict[str, float]
     forces: Floats | None
     stress: Floats | None
     """A third of its trace is the pressure."""
     magnetization: float | None
-    scf_energies: Floats
-    scf_accuracies: Floats
+    scf_energies: Floats | None
+    scf_accuracies: Floats | None
+
+    def dos(self) -> DensityOfStates:
+        """Reads the density of states."""
+        with _open(self.path) as file:
+            if "dos" in file:
+                names = ("energies", "total", "projected")
+                return DensityOfStates(*(_optional(file["dos"], name) for name in names))
+        raise FormatError(f"{self.path} holds no density of states: run calculation = 'nscf'")
+
+    def projections(self) -> Floats:
+        """Reads each band's weight on the atomic orbitals, as [spin, k, band, orbital]."""
+        with _open(self.path) as file:
+            if "projections" in file:
+                return np.asarray(file["projections/weights"][()])
+        raise FormatError(f"{self.path} holds no projections on atomic orbitals")
 
     def density(self) -> PlaneWaves:
         """Reads ρ(G) as [spin, G], for the G whose first Miller index is not negative."""
         with _open(self.path) as file:
-            return _plane_waves(file["density"])
+            if "density" in file:
+                return _plane_waves(file["density"])
+        raise FormatError(f"{self.path} holds no density: that is in the file of the SCF")
 
     def orbitals(self, k: int) -> PlaneWaves:
         """Reads the orbitals of one k-point as [spin, band, G]."""
@@ -73,7 +139,7 @@ class Result:
         with _open(self.path) as file:
             if "orbitals" in file:
                 return _plane_waves(file[f"orbitals/{index}"])
-        raise FormatError(f"{self.path} holds no orbitals: it was written with disk_io = 'none'")
+        raise FormatError(f"{self.path} holds no orbitals: 'nscf', 'bands' and disk_io = 'none' omit them")
 
 
 def load(path: str | os.PathLike[str], *, allow_checkpoint: bool = False) -> Result:
@@ -115,11 +181,31 @@ def _plane_waves(group: Any) -> PlaneWaves:
     return PlaneWaves(group["miller"][()].astype(np.int64), group["coefficients"][()])
 
 
-def _read(path: Path, file: Any) -> Result:
-    def optional(name: str) -> Any:
-        # Not file.get, which would take a damaged dataset for an absent one.
-        return file[name][()] if name in file else None
+def _optional(group: Any, name: str) -> Any:
+    # Not group.get, which would take a damaged dataset for an absent one.
+    return group[name][()] if name in group else None
 
+
+def _record(kind: Any, file: Any, name: str) -> Any:
+    """The named tuple whose fields are the datasets of a group, if the file has that."""
+    return kind(*(_optional(file[name], field) for field in kind._fields)) if name in file else None
+
+
+def _band_path(group: Any) -> BandPath:
+    if "corners" not in group:
+        return BandPath(group["distances"][()], [], [])
+    labels = [_text(label) for label in group["labels"][()]]
+    return BandPath(group["distances"][()], group["corners"][()].tolist(), labels)
+
+
+def _atomic_orbitals(group: Any) -> list[AtomicOrbital]:
+    rows = zip(group["orbitals"][()].tolist(), group["shells"][()], strict=True)
+    return [AtomicOrbital(row[0], _text(shell), row[2], row[3]) for row, shell in rows]
+
+
+def _read(path: Path, file: Any) -> Result:
+    optional = partial(_optional, file)
+    terms = file["energy/terms"] if "energy" in file else {}
     elements = [_text(element) for element in file["species/element"][()]]
     return Result(
         path=path,
@@ -131,15 +217,19 @@ def _read(path: Path, file: Any) -> Result:
         kpoints=file["kpoints/positions"][()],
         weights=file["kpoints/weights"][()],
         eigenvalues=file["bands/eigenvalues"][()],
-        occupations=file["bands/occupations"][()],
+        occupations=optional("bands/occupations"),
         fermi_levels=optional("bands/fermi_levels"),
         highest_occupied=optional("bands/highest_occupied"),
         lowest_unoccupied=optional("bands/lowest_unoccupied"),
-        energy=float(file["energy/total"][()]),
-        energy_terms={name: float(file["energy/terms"][name][()]) for name in file["energy/terms"]},
+        gap=_record(BandGap, file, "gap"),
+        band_path=_band_path(file["path"]) if "path" in file else None,
+        atomic_orbitals=_atomic_orbitals(file["projections"]) if "projections" in file else [],
+        loewdin=_record(Loewdin, file, "loewdin"),
+        energy=optional("energy/total"),
+        energy_terms={name: float(terms[name][()]) for name in terms},
         forces=optional("forces"),
         stress=optional("stress"),
         magnetization=optional("magnetization/total"),
-        scf_energies=file["scf/energy"][()],
-        scf_accuracies=file["scf/accuracy"][()],
+        scf_energies=optional("scf/energy"),
+        scf_accuracies=optional("scf/accuracy"),
     )

@@ -49,6 +49,8 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
                                 const std::string& pseudo_dir) {
   const Settings& settings = input.settings;
   Calculation calculation;
+  if (settings.text("calculation") == "nscf") calculation.task = Task::nscf;
+  if (settings.text("calculation") == "bands") calculation.task = Task::bands;
   calculation.crystal = structure.crystal;
   calculation.species = resolve_species(input, pseudo_dir);
   calculation.functional = resolve_functional(input, calculation.species);
@@ -56,6 +58,7 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.discretization = resolve_basis(input, calculation.crystal, calculation.species);
   calculation.symmetry = find_symmetry(calculation.crystal, resolve_symmetry_options(input));
   calculation.discretization.kpoints = resolve_kpoints(input, structure, calculation.symmetry);
+  resolve_tetrahedra(input, calculation);
   require_enough_plane_waves(input, calculation);
 
   calculation.scf.tolerance = settings.real("conv_thr") * units::rydberg;
@@ -63,6 +66,7 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.scf.accurate_empty_bands = settings.logical("diago_full_acc");
   calculation.wants_forces = settings.logical("tprnfor");
   calculation.wants_stress = settings.logical("tstress");
+  calculation.wants_projections = resolve_projections(input, calculation);
   return calculation;
 }
 
@@ -72,7 +76,7 @@ void set_controls(const Settings& settings, const InputOverrides& overrides, Job
   job.prefix = text_or(settings, "prefix", overrides.default_prefix.value_or("pwscf"));
   job.outdir =
       overrides.outdir.value_or(text_or(settings, "outdir", environment("ESPRESSO_TMPDIR", "./")));
-  job.saves_orbitals = settings.text("disk_io") != "none";
+  job.saves_orbitals = settings.text("disk_io") != "none" && job.calculation.task == Task::scf;
   job.restarts = settings.text("restart_mode") == "restart";
   job.starts_from_saved_density = settings.text("startingpot") == "file";
   job.starts_from_saved_orbitals = settings.text("startingwfc") == "file";
@@ -96,11 +100,13 @@ Job read_job(const std::string& text, const std::string& file_name,
       read_cards(sections.card_lines, settings.integer("ntyp"), n_atoms, diagnostics);
 
   const Input input{settings, cards, diagnostics};
-  const Structure structure = resolve_structure(input);
+  Structure structure = resolve_structure(input);
+  if (overrides.crystal) structure.crystal = *overrides.crystal;
   Job job{.calculation = resolve_calculation(input, structure, pseudo_folder(settings, overrides)),
           .file = file_name,
           .text = text,
-          .alat = structure.alat};
+          .alat = structure.alat,
+          .path = resolve_path(input)};
   set_controls(settings, overrides, job);
   job.warnings = diagnostics.warnings();
   job.cutoff_location = diagnostics.location(settings.line("ecutwfc"));

@@ -1,6 +1,7 @@
 // Reads a pw.x input file into a calculation.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 
 namespace swell {
 
+class SavedRun;
+
 /// What the command line says about an input.
 struct InputOverrides {
   /// These two take the place of the input's own keywords.
@@ -17,6 +20,16 @@ struct InputOverrides {
   std::optional<std::string> pseudo_dir;
   /// Replaces 'pwscf' as the prefix of an input that names none.
   std::optional<std::string> default_prefix;
+  /// Replaces the input's cell and positions.
+  std::optional<Crystal> crystal;
+};
+
+/// A k-point that gets a tick in a plot of the bands.
+struct PathMark {
+  int kpoint = 0;
+  /// May be empty.
+  std::string label;
+  bool follows_jump = false;
 };
 
 /// A calculation, and what the input says about running and saving it.
@@ -32,6 +45,9 @@ struct Job {
   std::string outdir;
   /// pw.x's lattice parameter, in bohr.
   double alat = 0;
+  std::vector<PathMark> path;
+  /// The source of the density of 'nscf' and 'bands', once adopt_earlier_run has found it.
+  std::shared_ptr<const SavedRun> earlier_run;
   /// False for disk_io = 'none'.
   bool saves_orbitals = true;
   bool scf_must_converge = true;

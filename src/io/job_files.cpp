@@ -14,6 +14,12 @@ namespace swell {
 
 namespace fs = std::filesystem;
 
+/// A run at fixed density leaves the files of the run that it continues as they are.
+static std::string output_stem(const Job& job) {
+  const bool has_own_files = job.calculation.task != Task::scf;
+  return fs::path{job.outdir} / (has_own_files ? job.prefix + "." + job.kind : job.prefix);
+}
+
 std::string read_input_text(const std::string& file) {
   constexpr std::size_t largest_input = std::size_t{32} << 20;
   std::ifstream named;
@@ -30,11 +36,9 @@ std::string read_input_text(const std::string& file) {
   return text;
 }
 
-std::string result_path(const Job& job) { return fs::path{job.outdir} / (job.prefix + ".h5"); }
+std::string result_path(const Job& job) { return output_stem(job) + ".h5"; }
 
-std::string checkpoint_path(const Job& job) {
-  return fs::path{job.outdir} / (job.prefix + ".checkpoint.h5");
-}
+std::string checkpoint_path(const Job& job) { return output_stem(job) + ".checkpoint.h5"; }
 
 void OutputGuard::add(const Job& job) {
   for (const Species& species : job.calculation.species) inputs_.push_back(species.pseudo.path);

@@ -5,6 +5,7 @@
 
 #include "core/units.hpp"
 #include "io/report.hpp"
+#include "workflow/spectrum.hpp"
 
 namespace swell {
 
@@ -55,6 +56,9 @@ void add_energies(Json& json, const GroundState& state) {
   for (const EnergyTerm& term : grouped_terms(state.terms)) {
     json["energy_terms_ry"][term.name] = term.value / rydberg;
   }
+}
+
+void add_levels(Json& json, const GroundState& state) {
   const std::vector<double> fermi = in_unit(state.fermi_levels, electronvolt);
   if (fermi.size() == 1) json["fermi_energy_ev"] = fermi[0];
   if (fermi.size() == 2) json["fermi_energies_ev"] = fermi;
@@ -99,17 +103,23 @@ std::string results_as_json(const Calculation& calculation, const GroundState& s
   json["natoms"] = calculation.crystal.atoms.size();
   json["n_electrons"] = calculation.electrons.count;
   json["n_bands"] = calculation.electrons.n_bands;
-  json["scf_iterations"] = state.history.size();
-  add_energies(json, state);
+  if (calculation.task == Task::scf) {
+    json["scf_iterations"] = state.history.size();
+    add_energies(json, state);
+  }
+  add_levels(json, state);
+  if (const auto gap = find_band_gap(calculation, state)) {
+    json["band_gap_ev"] = gap->width() / electronvolt;
+  }
   if (!state.forces.empty()) json["forces_ry_bohr"] = in_unit(state.forces, rydberg);
   if (state.stress) json["stress_kbar"] = *state.stress / units::kilobar;
-  if (calculation.discretization.n_spins == 2) {
+  if (calculation.discretization.n_spins == 2 && !state.history.empty()) {
     json["total_magnetization"] = state.history.back().magnetization;
     json["absolute_magnetization"] = state.history.back().absolute_magnetization;
   }
   add_basis(json, calculation, state);
   json["eigenvalues_ev"] = band_table(calculation, in_unit(state.eigenvalues, electronvolt));
-  json["occupations"] = band_table(calculation, state.occupations);
+  if (!state.occupations.empty()) json["occupations"] = band_table(calculation, state.occupations);
   return to_text(json);
 }
 

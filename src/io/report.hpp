@@ -25,6 +25,9 @@ std::string defused(const std::string& text);
 /// As the keyword `smearing` spells it, or "none".
 std::string to_string(Smearing smearing);
 
+/// As the keyword `occupations` spells it.
+std::string occupations_name(const Electrons& electrons);
+
 /// Cartesian, in units of 2π/alat.
 Vec3 in_tpiba(const Job& job, const KPoint& k);
 

@@ -38,7 +38,7 @@ std::string origin(const Job& job, const std::string& device) {
 }
 
 std::string occupations(const Electrons& electrons) {
-  if (electrons.smearing == Smearing::none) return "fixed";
+  if (electrons.smearing == Smearing::none) return occupations_name(electrons);
   return fmt::format("{} smearing of {}", to_string(electrons.smearing),
                      in_rydberg(electrons.smearing_width));
 }
@@ -148,6 +148,12 @@ std::string to_string(Smearing smearing) {
   constexpr std::array names{"none", "gaussian", "methfessel-paxton", "marzari-vanderbilt",
                              "fermi-dirac"};
   return names.at(static_cast<std::size_t>(smearing));
+}
+
+std::string occupations_name(const Electrons& electrons) {
+  if (!electrons.tetrahedra) return electrons.smearing == Smearing::none ? "fixed" : "smearing";
+  constexpr std::array names{"tetrahedra", "tetrahedra_lin", "tetrahedra_opt"};
+  return names.at(static_cast<std::size_t>(electrons.tetrahedra->scheme));
 }
 
 Vec3 in_tpiba(const Job& job, const KPoint& k) {

@@ -7,6 +7,7 @@
 
 #include "core/units.hpp"
 #include "io/report.hpp"
+#include "io/spectrum_output.hpp"
 
 namespace swell {
 namespace {
@@ -39,7 +40,7 @@ std::string bands(const Job& job, const GroundState& state) {
       text += fmt::format("          k = {:7.4f} {:7.4f} {:7.4f} ({:6} PWs)   bands (ev):\n\n", v.x,
                           v.y, v.z, state.n_plane_waves[k]);
       text += number_block({&state.eigenvalues[first], n_bands}, electronvolt);
-      if (job.verbose) {
+      if (job.verbose && !state.occupations.empty()) {
         text += "     occupation numbers\n" + number_block({&state.occupations[first], n_bands}, 1);
       }
     }
@@ -143,6 +144,11 @@ std::string report_step(std::span<const ScfStep> history, int n_spins) {
 }
 
 std::string report_results(const Job& job, const GroundState& state) {
+  if (job.calculation.task != Task::scf) {
+    if (state.stopped) return "\n     Maximum CPU time exceeded\n\n";
+    return "\n     End of band structure calculation\n\n" + bands(job, state) + levels(state) +
+           report_spectrum(job.calculation, state);
+  }
   const std::size_t n_steps = state.history.size();
   if (!state.converged) {
     return fmt::format("\n{}     convergence NOT achieved after {:3} iterations: stopping\n\n",
@@ -154,7 +160,7 @@ std::string report_results(const Job& job, const GroundState& state) {
   text += fmt::format("     convergence has been achieved in {:3} iterations\n\n", n_steps);
   if (!state.forces.empty()) text += forces(job.calculation.crystal, state.forces);
   if (state.stress) text += stress(*state.stress);
-  return text;
+  return text + report_spectrum(job.calculation, state);
 }
 
 std::string report_timings(const std::vector<Timing>& timings, double seconds, double peak_bytes) {

@@ -6,6 +6,7 @@
 #include "io/hdf5.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
+#include "io/spectrum_output.hpp"
 
 namespace swell {
 namespace {
@@ -99,7 +100,7 @@ void write_model(Writer& file, const Calculation& calculation) {
   file.write_scalar("model/n_electrons", "1", electrons.count);
   const bool is_smeared = electrons.smearing != Smearing::none;
   file.write_texts("model/spin", {calculation.discretization.n_spins == 2 ? "collinear" : "none"});
-  file.write_texts("model/occupations", {is_smeared ? "smearing" : "fixed"});
+  file.write_texts("model/occupations", {occupations_name(electrons)});
   if (is_smeared) {
     file.write_texts("model/smearing", {to_string(electrons.smearing)});
     file.write_scalar("model/smearing_width", "hartree", electrons.smearing_width);
@@ -125,7 +126,7 @@ void write_bands(Writer& file, const Calculation& calculation, const GroundState
                           std::ssize(calculation.discretization.kpoints),
                           calculation.electrons.n_bands};
   file.write("bands/eigenvalues", "hartree", state.eigenvalues, shape);
-  file.write("bands/occupations", "1", state.occupations, shape);
+  if (!state.occupations.empty()) file.write("bands/occupations", "1", state.occupations, shape);
   if (!state.fermi_levels.empty()) file.write("bands/fermi_levels", "hartree", state.fermi_levels);
   if (state.highest_occupied) {
     file.write_scalar("bands/highest_occupied", "hartree", *state.highest_occupied);
@@ -202,6 +203,8 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   write_model(file, calculation);
   write_basis(file, calculation.discretization, state);
   write_bands(file, calculation, state);
+  if (state.converged) write_spectrum(file, job, calculation, state);
+  if (calculation.task != Task::scf) return;
   write_energy_and_derivatives(file, state);
   write_history(file, calculation.scf, state.history);
   if (calculation.discretization.n_spins == 2) write_magnetization(file, state.history);

@@ -9,13 +9,16 @@
 
 #include "core/units.hpp"
 #include "io/checkpoints.hpp"
+#include "io/earlier_run.hpp"
 #include "io/job_files.hpp"
 #include "io/json.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
 #include "io/restart.hpp"
 #include "io/result_file.hpp"
+#include "io/spectrum_output.hpp"
 #include "io/stop_signals.hpp"
+#include "workflow/fixed_density.hpp"
 #include "workflow/ground_state.hpp"
 
 namespace swell {
@@ -76,6 +79,7 @@ ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
 
 /// Runs the workflow that the job names.
 GroundState compute(const Executor& exec, Job& job, const MemoryPlan& plan, const RunHooks& hooks) {
+  if (job.earlier_run) return continue_earlier_run(exec, job, plan, hooks.should_stop);
   return find_ground_state(exec, job.calculation, plan, hooks);
 }
 
@@ -134,7 +138,8 @@ class Batch {
     const auto& max_memory = options_.max_memory;
     const bool is_capped = max_memory && (options_.check_only || *max_memory < free);
     const double limit = is_capped ? *max_memory : free;
-    MemoryPlan plan = plan_memory(job.calculation, device.exec.memory(), limit);
+    const auto make_plan = job.calculation.task == Task::scf ? plan_memory : plan_fixed_density;
+    MemoryPlan plan = make_plan(job.calculation, device.exec.memory(), limit);
     if (plan.total_bytes() > limit) {
       throw does_not_fit(
           job, plan,
@@ -170,6 +175,7 @@ class Batch {
 
   ExitStatus run(Job& job) const {
     guard_.check(job);
+    if (job.calculation.task != Task::scf) adopt_earlier_run(job, options_.overrides);
     guard_.prepare(job);
     const OutputLock lock{{result_path(job), checkpoint_path(job)}};
     const MemoryPlan plan = plan_and_announce(job);
@@ -182,7 +188,8 @@ class Batch {
 
     const GroundState state = compute(exec, job, plan, hooks);
     print(report_results(job, state));
-    save(exec, job, state);
+    if (state.converged) warn_of_too_few_bands(job, state);
+    if (state.converged || !job.earlier_run) save(exec, job, state);
 
     std::vector<Timing> timings = take_timings();
     timings.insert(timings.begin(), start_up);

@@ -36,14 +36,15 @@ std::vector<double> next_tolerances(const Bands& bands, Index n_wanted,
 }  // namespace
 
 BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wanted,
-                               const std::vector<double>& targets, std::vector<double>& gains) {
+                               const std::vector<double>& targets, std::vector<double>& gains,
+                               const std::function<bool()>& should_stop) {
   constexpr int max_passes = 200;
   BandConvergence result;
   for (int pass = 0;; ++pass) {
     const std::vector<double> tolerances = next_tolerances(bands, n_wanted, targets, gains);
     const Index n_idle = std::count(tolerances.begin(), tolerances.end(), infinity);
     result.n_unconverged = (std::ssize(tolerances) - n_idle) / bands.eigenvalues.extent(0);
-    if (result.n_unconverged == 0 || pass == max_passes) return result;
+    if (result.n_unconverged == 0 || pass == max_passes || should_stop()) return result;
     EigensolverPass done = improve_bands(H, bands, tolerances);
     result.applications += done.applications;
     gains = std::move(done.gains);

@@ -36,7 +36,12 @@ struct ScfOptions {
   bool accurate_empty_bands = false;
 };
 
+/// `nscf` and `bands` keep the density of an earlier run. The k-points of `bands` do not sample the
+/// zone, so nothing is occupied there.
+enum class Task { scf, nscf, bands };
+
 struct Calculation {
+  Task task = Task::scf;
   Crystal crystal;
   std::vector<Species> species;
   Symmetry symmetry;
@@ -46,6 +51,8 @@ struct Calculation {
   ScfOptions scf;
   bool wants_forces = false;
   bool wants_stress = false;
+  /// Of the bands on the atomic orbitals.
+  bool wants_projections = false;
 };
 
 }  // namespace swell

@@ -113,8 +113,9 @@ Index bands_with_buffer(const Calculation& calculation) {
   const double n_full =
       (calculation.electrons.count - std::abs(calculation.electrons.magnetization.value_or(0))) / 2;
   const bool has_empty_bands = n_bands > n_full + 0.5;
-  return calculation.scf.accurate_empty_bands && has_empty_bands ? n_bands + 2 + n_bands / 16
-                                                                 : n_bands;
+  const bool needs_buffer =
+      calculation.task != Task::scf || (calculation.scf.accurate_empty_bands && has_empty_bands);
+  return needs_buffer ? n_bands + 2 + n_bands / 16 : n_bands;
 }
 
 double MemoryPlan::total_bytes() const {

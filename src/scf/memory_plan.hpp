@@ -22,6 +22,8 @@ struct MemoryPlan {
   Index n_projectors = 0;
 
   Batching batching;
+  /// Of a run at fixed density; an SCF holds them all.
+  Index kpoints_at_once = 0;
   std::vector<MemoryUse> uses;
   double total_bytes() const;
 };

@@ -72,7 +72,9 @@ struct GroundState {
   /// [spin][k][band]; a full band has occupation 1.
   std::vector<double> eigenvalues;
   std::vector<double> occupations;
-  /// With smearing: one, or one per spin if the magnetization is fixed.
+  /// [spin][k][band][orbital], if asked for: see project_on_atoms.
+  std::vector<double> projections;
+  /// With smearing or tetrahedra: one, or one per spin if the magnetization is fixed.
   std::vector<double> fermi_levels;
   /// Without smearing; the second only if there are empty bands.
   std::optional<double> highest_occupied;

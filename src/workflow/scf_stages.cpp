@@ -8,30 +8,12 @@
 #include "linalg/scaling.hpp"
 #include "scf/initial_guess.hpp"
 #include "scf/observables.hpp"
+#include "workflow/projections.hpp"
+#include "workflow/spectrum.hpp"
 #include "workflow/transfer.hpp"
 
 namespace swell {
 namespace {
-
-/// Drops the buffer bands from a [block][band] table.
-std::vector<double> without_buffer(const std::vector<double>& table, Index stride, Index n_bands) {
-  std::vector<double> kept;
-  for (Index i = 0; i < std::ssize(table); ++i) {
-    if (i % stride < n_bands) kept.push_back(table[i]);
-  }
-  return kept;
-}
-
-void find_band_edges(GroundState& result) {
-  for (std::size_t i = 0; i < result.eigenvalues.size(); ++i) {
-    const double level = result.eigenvalues[i];
-    if (result.occupations[i] > 0) {
-      result.highest_occupied = std::max(level, result.highest_occupied.value_or(level));
-    } else {
-      result.lowest_unoccupied = std::min(level, result.lowest_unoccupied.value_or(level));
-    }
-  }
-}
 
 void describe_bands(const Basis& basis, const ScfSolution& scf, Index n_bands,
                     GroundState& result) {
@@ -130,6 +112,10 @@ GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
     if (calculation.wants_stress) result.stress = stress(kept, calculation.symmetry);
     converge_empty_bands(kept, calculation);
     describe_bands(*basis, kept, calculation.electrons.n_bands, result);
+    if (calculation.wants_projections) {
+      const auto psi = kept.bands.psi.view().slice(1, 0, calculation.electrons.n_bands);
+      result.projections = project_on_atoms(*kept.H, psi, calculation.symmetry);
+    }
   }
   kept.H.reset();
   result.storage = storage;

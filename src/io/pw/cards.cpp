@@ -159,6 +159,8 @@ class Reader {
       }
       require(row, row.fields.size() >= 4, "three coordinates and a weight");
       card.rows.push_back({vector(row, 0), number(row, 3), row.line.number});
+      const Names words = split(row.line.comment, " \t!#");
+      if (!words.empty()) card.rows.back().remark = words[0];
     }
   }
 

@@ -40,6 +40,8 @@ struct KPointRow {
   int line = 0;
   /// On a path, a name such as X in place of the position.
   std::string letter;
+  /// The first word of the line's comment, by which people name a point.
+  std::string remark;
 };
 
 struct SpeciesCard : CardHeader {

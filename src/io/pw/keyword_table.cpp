@@ -32,7 +32,7 @@ constexpr std::string_view hybrid = "input_dft=pbe0|hse|b3lyp|gaupbe|hf";
 
 // clang-format off
 constexpr Keyword control_keywords[] = {
-  physics("calculation", text, "scf", "The task").one_of("scf !nscf !bands !relax !md !vc-relax !vc-md"),
+  physics("calculation", text, "scf", "The task").one_of("scf nscf bands !relax !md !vc-relax !vc-md"),
   honoured("title", text, "", "Kept with the results"),
   honoured("verbosity", text, "low", "How much is printed").one_of("low|default|minimal high|medium|debug"),
   honoured("restart_mode", text, "from_scratch", "Whether to continue a stopped run").one_of("from_scratch restart"),
@@ -97,7 +97,7 @@ constexpr Keyword system_keywords[] = {
   physics("noinv", logical, ".false.", "Do not merge k with −k"),
   physics("force_symmorphic", logical, ".false.", "Drop symmetries with fractional translations"),
   physics("use_all_frac", logical, ".false.", "Do not fit the FFT grid to fractional translations"),
-  physics("occupations", text, "fixed", "How bands are filled").one_of("fixed smearing !tetrahedra !tetrahedra_lin|tetrahedra-lin !tetrahedra_opt|tetrahedra-opt !from_input"),
+  physics("occupations", text, "fixed", "How bands are filled").one_of("fixed smearing tetrahedra tetrahedra_lin|tetrahedra-lin tetrahedra_opt|tetrahedra-opt !from_input"),
   physics("smearing", text, "gaussian", "Shape of the smearing").only_with("occupations=smearing").one_of("gaussian|gauss methfessel-paxton|m-p|mp marzari-vanderbilt|cold|m-v|mv fermi-dirac|f-d|fd"),
   physics("degauss", real, "0", "Width of the smearing, Ry").only_with("occupations=smearing").within(0, 100),
   physics("input_dft", text, "none", "Functional that replaces the pseudopotentials' own"),

@@ -14,6 +14,8 @@ inline constexpr int listed_kpoints = 100'000;
 inline constexpr int zones = 100;
 /// Bands times k-points.
 inline constexpr int orbitals = 100'000'000;
+/// Bands times k-points times spins times atomic orbitals.
+inline constexpr int projections = 250'000'000;
 inline constexpr int grid_side = 4096;
 inline constexpr int grid_points = 1 << 30;
 /// In rydberg.

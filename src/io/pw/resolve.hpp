@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/input.hpp"
 #include "io/pw/cards.hpp"
 #include "io/pw/settings.hpp"
 #include "scf/calculation.hpp"
@@ -33,11 +34,20 @@ Functional resolve_functional(const Input& input, const std::vector<Species>& sp
 Electrons resolve_electrons(const Input& input, const Crystal& crystal,
                             const std::vector<Species>& species);
 
+/// Whether the bands are projected on the atomic orbitals.
+bool resolve_projections(const Input& input, const Calculation& calculation);
+
 SymmetryOptions resolve_symmetry_options(const Input& input);
 
 /// The irreducible points.
 std::vector<KPoint> resolve_kpoints(const Input& input, const Structure& structure,
                                     const Symmetry& group);
+
+/// Sets the electrons' tetrahedra, if the input asks for them, and the weights that go with them.
+void resolve_tetrahedra(const Input& input, Calculation& calculation);
+
+/// The corners of a path, or the points of a list that have a name.
+std::vector<PathMark> resolve_path(const Input& input);
 
 /// Cutoffs and grids; the k-points are left empty.
 Discretization resolve_basis(const Input& input, const Crystal& crystal,

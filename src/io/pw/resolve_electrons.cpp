@@ -5,6 +5,7 @@
 #include "core/units.hpp"
 #include "io/pw/limits.hpp"
 #include "io/pw/resolve.hpp"
+#include "workflow/spectrum.hpp"
 
 namespace swell::pw {
 namespace {
@@ -62,10 +63,6 @@ void set_smearing(const Input& input, Electrons& electrons) {
 
 void check_fixed_occupations(const Input& input, const Electrons& electrons) {
   const Settings& settings = input.settings;
-  if (settings.is_set("degauss")) {
-    input.diagnostics.warn(settings.line("degauss"),
-                           "degauss has no effect without occupations = 'smearing'.");
-  }
   if (settings.integer("nspin") == 2 && !electrons.magnetization) {
     input.diagnostics.fail(settings.line("nspin"),
                            "nspin = 2 with fixed occupations needs tot_magnetization. Set it, or "
@@ -106,7 +103,7 @@ int count_bands(const Input& input, const Electrons& electrons) {
                            "it to use the default.",
                            asked, electrons.count, needed);
   }
-  if (electrons.smearing == Smearing::none) return needed;
+  if (input.settings.text("occupations") == "fixed") return needed;
   return static_cast<int>(std::max(std::round(majority) + 4, std::round(1.2 * majority)));
 }
 
@@ -117,13 +114,32 @@ Electrons resolve_electrons(const Input& input, const Crystal& crystal,
   Electrons electrons;
   electrons.count = count_electrons(input, crystal, species);
   electrons.magnetization = fixed_magnetization(input, electrons.count);
-  if (input.settings.text("occupations") == "smearing") {
+  const Settings& settings = input.settings;
+  if (settings.text("occupations") == "smearing") {
     set_smearing(input, electrons);
-  } else {
+  } else if (settings.is_set("degauss")) {
+    input.diagnostics.warn(settings.line("degauss"),
+                           "degauss has no effect without occupations = 'smearing'.");
+  }
+  if (settings.text("occupations") == "fixed" && settings.text("calculation") != "bands") {
     check_fixed_occupations(input, electrons);
   }
   electrons.n_bands = count_bands(input, electrons);
   return electrons;
+}
+
+bool resolve_projections(const Input& input, const Calculation& calculation) {
+  if (calculation.task == Task::scf && input.settings.text("disk_io") == "none") return false;
+  const Discretization& basis = calculation.discretization;
+  const double count = static_cast<double>(orbital_labels(calculation).size()) *
+                       static_cast<double>(basis.kpoints.size()) * basis.n_spins *
+                       calculation.electrons.n_bands;
+  if (count <= limits::projections) return true;
+  input.diagnostics.warn(input.cards.kpoints.line,
+                         "the {:.3g} projections on atomic orbitals are beyond the limit of {}, so "
+                         "they are left out. Use fewer k-points or bands to get them.",
+                         count, limits::projections);
+  return false;
 }
 
 }  // namespace swell::pw

@@ -1,4 +1,5 @@
 // Symmetry switches and the K_POINTS card.
+#include <algorithm>
 #include <cmath>
 
 #include "io/pw/limits.hpp"
@@ -104,6 +105,21 @@ std::vector<KPoint> listed_points(const Input& input, const Structure& structure
   return rows;
 }
 
+/// Only the positions matter to a band structure.
+std::vector<KPoint> equally_weighted(std::vector<KPoint> points) {
+  for (KPoint& k : points) k.weight = 1 / static_cast<double>(points.size());
+  return points;
+}
+
+std::string corner_label(const KPointRow& row) {
+  const std::string& name = row.letter.empty() ? row.remark : row.letter;
+  for (const std::string_view gamma : {"g", "gg", "gamma", "\\gamma", "gm"}) {
+    if (lower_case(name) == gamma) return "Γ";
+  }
+  if (name.empty() && norm(row.position) == 0) return "Γ";
+  return name.substr(0, 32);
+}
+
 }  // namespace
 
 SymmetryOptions resolve_symmetry_options(const Input& input) {
@@ -123,11 +139,57 @@ std::vector<KPoint> resolve_kpoints(const Input& input, const Structure& structu
   const SymmetryOptions options = resolve_symmetry_options(input);
   return input.diagnostics.blame(card.line, "K_POINTS " + card.option, [&] {
     if (card.option != "automatic") {
+      if (input.settings.text("calculation") == "bands") {
+        return equally_weighted(listed_points(input, structure));
+      }
       return irreducible_kpoints(listed_points(input, structure), lattice, group, options);
     }
     check_count(1.0 * card.mesh.x * card.mesh.y * card.mesh.z, limits::mesh_kpoints);
     return irreducible_kpoints(KMesh{card.mesh, card.offsets}, lattice, group, options);
   });
+}
+
+void resolve_tetrahedra(const Input& input, Calculation& calculation) {
+  const std::string name = input.settings.text("occupations");
+  if (!name.starts_with("tetrahedra") || calculation.task == Task::bands) return;
+  const KPointsCard& card = input.cards.kpoints;
+  if (card.option != "automatic") {
+    input.diagnostics.fail(input.settings.line("occupations"),
+                           "occupations = '{}' needs a mesh. Use K_POINTS automatic, or "
+                           "occupations = 'smearing'.",
+                           name);
+  }
+  std::vector<KPoint>& kpoints = calculation.discretization.kpoints;
+  const auto find_representatives = [&] {
+    return mesh_representatives({card.mesh, card.offsets}, kpoints, calculation.symmetry,
+                                resolve_symmetry_options(input));
+  };
+  // A shifted mesh may lack the lattice's symmetry. Then only the points on the mesh count.
+  const std::vector<int> representatives = find_representatives();
+  for (KPoint& k : kpoints) k.weight = 0;
+  for (const int k : representatives) kpoints[k].weight += 1;
+  for (KPoint& k : kpoints) k.weight /= static_cast<double>(representatives.size());
+  std::erase_if(kpoints, [](const KPoint& k) { return k.weight == 0; });
+
+  const TetrahedronScheme scheme = name == "tetrahedra_opt"   ? TetrahedronScheme::optimized
+                                   : name == "tetrahedra_lin" ? TetrahedronScheme::linear
+                                                              : TetrahedronScheme::bloechl;
+  calculation.electrons.tetrahedra =
+      make_tetrahedra(scheme, calculation.crystal.lattice, card.mesh, find_representatives());
+}
+
+std::vector<PathMark> resolve_path(const Input& input) {
+  const KPointsCard& card = input.cards.kpoints;
+  const bool is_path = card.option.ends_with("_b");
+  std::vector<PathMark> marks;
+  PathMark next;
+  for (const KPointRow& row : card.rows) {
+    next.label = corner_label(row);
+    if (is_path || (!row.remark.empty() && !card.option.ends_with("_c"))) marks.push_back(next);
+    next.kpoint += is_path ? std::max(1, static_cast<int>(row.weight)) : 1;
+    next.follows_jump = is_path && row.weight == 0;
+  }
+  return marks;
 }
 
 }  // namespace swell::pw

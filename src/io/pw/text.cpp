@@ -59,7 +59,7 @@ std::size_t closing_quote(std::string_view text, std::string_view quote) {
   return typographic;
 }
 
-std::string clean_line(std::string_view text) {
+Line clean_line(std::string_view text, int number) {
   std::string line;
   while (!text.empty()) {
     const Glyph glyph = first_glyph(text);
@@ -73,7 +73,7 @@ std::string clean_line(std::string_view text) {
     line += glyph.plain;
     text.remove_prefix(end + first_glyph(text.substr(end)).bytes.size());
   }
-  return std::string{trim(line)};
+  return {std::string{trim(line)}, number, std::string{text}};
 }
 
 /// Insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
@@ -102,8 +102,8 @@ std::vector<Line> clean_lines(std::string_view text) {
   std::vector<Line> lines;
   for (int number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::string line = clean_line(text.substr(0, end));
-    if (!line.empty()) lines.push_back({std::move(line), number});
+    Line line = clean_line(text.substr(0, end), number);
+    if (!line.text.empty()) lines.push_back(std::move(line));
     text.remove_prefix(end);
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   }

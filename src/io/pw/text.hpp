@@ -11,6 +11,8 @@ namespace swell::pw {
 struct Line {
   std::string text;
   int number = 0;
+  /// What followed the text, from its ! or # on.
+  std::string comment;
 };
 
 /// The lines that are not empty once comments are gone. Outside quoted strings, tabs and

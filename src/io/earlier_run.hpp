@@ -1,0 +1,21 @@
+// 'nscf' and 'bands', which take their density from the result of an earlier run.
+#pragma once
+
+#include <functional>
+
+#include "core/executor.hpp"
+#include "io/input.hpp"
+#include "scf/memory_plan.hpp"
+#include "scf/results.hpp"
+
+namespace swell {
+
+/// Finds <outdir>/<prefix>.h5, refuses it if it is of another system, and gives the job its
+/// structure and grid. `overrides` are those that the job was read with.
+void adopt_earlier_run(Job& job, InputOverrides overrides);
+
+/// Solves for the bands of a job that has adopted its earlier run, and reports the progress.
+GroundState continue_earlier_run(const Executor& exec, const Job& job, const MemoryPlan& plan,
+                                 const std::function<bool()>& should_stop);
+
+}  // namespace swell

@@ -1,0 +1,147 @@
+#include "workflow/fixed_density.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <optional>
+
+#include "core/error.hpp"
+#include "core/gpu_twin.hpp"
+#include "core/timer.hpp"
+#include "scf/band_convergence.hpp"
+#include "scf/initial_guess.hpp"
+#include "workflow/projections.hpp"
+#include "workflow/scf_stages.hpp"
+#include "workflow/spectrum.hpp"
+
+namespace swell {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The most that a band may gain in its last pass: 3 µeV, far below the 1 meV that is promised.
+constexpr double target_gain = 1e-7;
+
+Discretization with_kpoints(Discretization discretization, Index first, Index count) {
+  const auto from = discretization.kpoints.begin() + first;
+  discretization.kpoints = std::vector(from, from + count);
+  return discretization;
+}
+
+/// Atomic orbitals would start nearer, but could lack the symmetry of an empty state, which the
+/// solver might then pass over. Random functions hold a share of every state.
+Bands random_bands(const Hamiltonian& H, Index n_bands) {
+  const Basis& basis = H.basis();
+  const PlaneWaves& waves = basis.waves();
+  // initial_bands makes up the rest in the same way.
+  Orbitals first{basis.executor(), {waves.length(), 1, waves.n_blocks()}};
+  randomize(basis, waves.all(), first.view(), 0);
+  return initial_bands(H, std::min(n_bands, waves.smallest_dimension()), std::move(first));
+}
+
+/// Copies a group's [spin][k][row] table into that of all k-points.
+void insert_group(const std::vector<double>& part, const PlaneWaves& group, Index first_kpoint,
+                  Index n_kpoints, std::vector<double>& whole) {
+  const Index n_spins = group.n_blocks() / group.n_kpoints();
+  const Index row = std::ssize(part) / group.n_blocks();
+  const Index length = row * group.n_kpoints();
+  whole.resize(n_spins * n_kpoints * row);
+  for (Index spin = 0; spin < n_spins; ++spin) {
+    std::copy_n(part.begin() + spin * length, length,
+                whole.begin() + (spin * n_kpoints + first_kpoint) * row);
+  }
+}
+
+/// Adds the next group of k-points to the result, which holds the density.
+void solve_group(const Executor& exec, const Calculation& calculation, const MemoryPlan& plan,
+                 const BandsHooks& hooks, GroundState& result) {
+  const auto start = Clock::now();
+  const Index n_kpoints = std::ssize(calculation.discretization.kpoints);
+  const Index first = std::ssize(result.n_plane_waves);
+  const Index count = std::min(plan.kpoints_at_once, n_kpoints - first);
+  const Index n_bands = calculation.electrons.n_bands;
+  std::optional<Timer> set_up{std::in_place, exec, "basis"};
+  const Basis basis{exec, calculation.crystal.lattice,
+                    with_kpoints(calculation.discretization, first, count), plan.batching};
+  set_up.emplace(exec, "form factors");
+  const KohnSham problem{basis, calculation.crystal.atoms, calculation.species,
+                         calculation.symmetry, calculation.functional};
+  set_up.reset();
+  const Hamiltonian H{problem, load_density(problem, result.density)};
+
+  Bands bands = random_bands(H, bands_with_buffer(calculation));
+  const std::vector<double> targets(bands.eigenvalues.size(), target_gain);
+  std::vector<double> gains(targets.size(), std::numeric_limits<double>::infinity());
+  const BandConvergence convergence =
+      converge_bands(H, bands, n_bands, targets, gains, hooks.should_stop);
+  result.stopped = convergence.n_unconverged > 0 && hooks.should_stop();
+  if (result.stopped) return;
+  if (convergence.n_unconverged > 0) {
+    throw NumericalError{
+        fmt::format("the bands did not converge at all of the k-points {} to {}. Try a few more "
+                    "bands (nbnd), and check that ecutrho suits the pseudopotentials.",
+                    first + 1, first + count)};
+  }
+
+  const PlaneWaves& waves = basis.waves();
+  insert_group(without_buffer(to_host(bands.eigenvalues), bands.eigenvalues.extent(0), n_bands),
+               waves, first, n_kpoints, result.eigenvalues);
+  if (calculation.wants_projections) {
+    // A point of a path stands for itself, not for its star.
+    Symmetry group = calculation.symmetry;
+    if (calculation.task == Task::bands) group.resize(1);
+    insert_group(project_on_atoms(H, bands.psi.view().slice(1, 0, n_bands), group), waves, first,
+                 n_kpoints, result.projections);
+  }
+  for (const int size : to_host(exec, waves.view({0, count}).count)) {
+    result.n_plane_waves.push_back(size);
+  }
+  const std::chrono::duration<double> elapsed = Clock::now() - start;
+  hooks.on_group({first + count, convergence.applications, elapsed.count()});
+}
+
+}  // namespace
+
+MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory,
+                              double available_bytes) {
+  // Groups of this size make up for their set-up, and keep the device busy.
+  const double enough_bytes = memory == Memory::gpu ? 0x1p29 : 0x1p25 * cpu_threads();
+  const Index n_kpoints = std::ssize(calculation.discretization.kpoints);
+  const Index enough_kpoints = memory == Memory::gpu ? 1 : 4 * cpu_threads();
+  Calculation group = calculation;
+  for (Index n_groups = 1;; n_groups += 1 + n_groups / 8) {
+    const Index count = ceil_div(n_kpoints, n_groups);
+    group.discretization.kpoints.resize(count);
+    MemoryPlan plan = plan_memory(group, memory, available_bytes);
+    plan.kpoints_at_once = count;
+    const bool is_modest = plan.uses.front().bytes <= enough_bytes || count <= enough_kpoints;
+    if (count == 1 || (is_modest && plan.total_bytes() < 0.9 * available_bytes)) return plan;
+  }
+}
+
+GroundState solve_fixed_density(const Executor& exec, const Calculation& calculation,
+                                const MemoryPlan& plan, const DensityCoefficients& density,
+                                const BandsHooks& hooks) {
+  if (needs_twin(exec)) {
+    return gpu_twin<solve_fixed_density>()(exec, calculation, plan, density, hooks);
+  }
+  GroundState result{.density = density};
+  while (result.n_plane_waves.size() < calculation.discretization.kpoints.size()) {
+    solve_group(exec, calculation, plan, hooks, result);
+    if (result.stopped) return result;
+  }
+  result.converged = true;
+  if (calculation.task == Task::nscf) {
+    const Timer timer{exec, "occupations"};
+    Occupations occupations =
+        occupy(result.eigenvalues, calculation.discretization, calculation.electrons);
+    result.occupations = std::move(occupations.fillings);
+    result.fermi_levels = occupations.fermi_levels;
+    if (result.fermi_levels.empty()) find_band_edges(result);
+  }
+  return result;
+}
+
+}  // namespace swell

@@ -1,0 +1,127 @@
+#include "workflow/projections.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/timer.hpp"
+#include "linalg/eigensolver.hpp"
+#include "linalg/scaling.hpp"
+#include "scf/initial_guess.hpp"
+
+namespace swell {
+namespace {
+
+using linalg::Op;
+
+/// b ← O^(−1/2) b. Combinations that the plane waves cannot tell from zero are left out.
+template <class T>
+void divide_by_root(const Executor& exec, Array<T, 3> O, BatchView<T> b) {
+  Array<T, 3> U{exec, O.extents()};
+  Array<double, 2> values{exec, {O.extent(0), O.extent(2)}};
+  Array<int> status{exec, {O.extent(2)}};
+  linalg::lowest_eigenpairs<T>(exec, O.view(), values.view(), U.view(), status.view());
+  for (const int failed : to_host(status)) {
+    if (failed != 0) throw NumericalError{"the atomic orbitals could not be made orthonormal"};
+  }
+  std::vector<double> factors = to_host(values);
+  for (double& factor : factors) factor = factor > 1e-10 ? 1 / std::sqrt(factor) : 0;
+  values = to_device<2>(exec, factors, values.extents());
+
+  Array<T, 3> rotated{exec, b.extents()};
+  linalg::gemm<T>(exec, Op::adjoint, Op::none, T{1}, U.view(), b, T{0}, rotated.view());
+  linalg::scale_rows(exec, rotated.view(), values.view());
+  linalg::gemm<T>(exec, Op::none, Op::none, T{1}, U.view(), rotated.view(), T{0}, b);
+}
+
+/// ⟨φ̃|S|ψ⟩ as [block][band][function]
+template <class T>
+std::vector<T> loewdin_amplitudes(const BatchHamiltonian& H, ConstOrbitalView phi,
+                                  ConstOrbitalView psi) {
+  const Basis& basis = H.basis();
+  Orbitals overlap_times_phi{basis.executor(), H.has_overlap() ? phi.extents() : Extents<3>{}};
+  H.apply_overlap(phi, overlap_times_phi.view());
+  const ConstOrbitalView s_phi = H.has_overlap() ? overlap_times_phi.view() : phi;
+  Array<T, 3> amplitudes = overlap<T>(basis, s_phi, psi);
+  divide_by_root<T>(basis.executor(), overlap<T>(basis, s_phi, phi), amplitudes.view());
+  return to_host(amplitudes);
+}
+
+/// Squares one state's amplitudes, and averages them over a group.
+class GroupAverage {
+ public:
+  GroupAverage(const Lattice& lattice, const Ions& ions, const AtomicFunctions& orbitals,
+               const Symmetry& group)
+      : ions_{ions}, orbitals_{orbitals}, group_{group}, first_function_(ions.size()) {
+    Index first = 0;
+    for (int s = 0; s < ions.n_species(); ++s) {
+      for (const int atom : ions.members(s)) {
+        first_function_[atom] = first;
+        first += orbitals.shapes(s).size();
+      }
+    }
+    const Mat3 to_cartesian = transpose(lattice.vectors);
+    for (const SymmetryOperation& operation : group) {
+      const Mat3 R = to_cartesian * to_real(operation.rotation) * inverse(to_cartesian);
+      rotations_.push_back(harmonic_rotation(max_angular_momentum, inverse(R)));
+    }
+  }
+
+  /// (1/N) Σ_R |Σ_m′ D_mm′(R⁻¹) p_bm′|² for atom a, where R takes a to b.
+  template <class T>
+  void write(const T* amplitudes, double* out) const {
+    constexpr Index n_harmonics = square(max_angular_momentum + 1);
+    for (Index atom = 0; atom < ions_.size(); ++atom) {
+      const auto& functions = orbitals_.shapes(ions_.atoms()[atom].species).functions();
+      for (Index i = 0; i < std::ssize(functions); ++i) {
+        const AtomicShapes::Function f = functions[i];
+        double sum = 0;
+        for (Index R = 0; R < std::ssize(group_); ++R) {
+          const T* image = amplitudes + first_function_[group_[R].atom_image[atom]] + i;
+          T rotated{0};
+          for (int lm = square(f.l); lm < square(f.l + 1); ++lm) {
+            rotated += rotations_[R][f.lm + n_harmonics * lm] * image[lm - f.lm];
+          }
+          sum += abs2(rotated);
+        }
+        *out++ = sum / static_cast<double>(group_.size());
+      }
+    }
+  }
+
+ private:
+  const Ions& ions_;
+  const AtomicFunctions& orbitals_;
+  const Symmetry& group_;
+  /// Of each atom, among the AtomicFunctions.
+  std::vector<Index> first_function_;
+  std::vector<std::vector<double>> rotations_;
+};
+
+}  // namespace
+
+std::vector<double> project_on_atoms(const Hamiltonian& H, ConstOrbitalView psi,
+                                     const Symmetry& group) {
+  const Basis& basis = H.basis();
+  const Timer timer{basis.executor(), "atomic projections"};
+  const Ions& ions = H.problem().ions();
+  const AtomicFunctions orbitals = atomic_orbitals(basis, ions);
+  const Index n_orbitals = orbitals.size();
+  if (n_orbitals == 0) return {};
+  const GroupAverage average{basis.lattice(), ions, orbitals, group};
+
+  std::vector<double> projections(n_orbitals * psi.extent(1) * psi.extent(2));
+  basis.for_each_batch_concurrently([&](Batch batch) {
+    const Orbitals phi = orbitals.evaluate(batch, orbitals.chunks(ions.size())[0]);
+    double* const out = &projections[n_orbitals * psi.extent(1) * batch.first];
+    with_scalar_type(basis, [&]<class T>(T) {
+      const auto amplitudes = loewdin_amplitudes<T>({H, batch}, phi.view(), part_of(psi, batch));
+#pragma omp parallel for
+      for (Index state = 0; state < psi.extent(1) * batch.size; ++state) {
+        average.write(&amplitudes[state * n_orbitals], out + state * n_orbitals);
+      }
+    });
+  });
+  return projections;
+}
+
+}  // namespace swell
