@@ -69,12 +69,13 @@ def start(folder: Path, *arguments: str) -> subprocess.Popen[str]:
     return subprocess.Popen([PROGRAM, *arguments], cwd=folder, stdout=pipe, stderr=pipe, text=True)
 
 
-def start_endless(folder: Path, *arguments: str) -> subprocess.Popen[str]:
-    """Returns once the first step is done."""
+def start_slow(folder: Path, *arguments: str) -> subprocess.Popen[str]:
+    """Returns a run that has made its first step and is suspended."""
     text = quick(system="ecutwfc = 20", electrons="conv_thr = 1e-30, electron_maxstep = 100000")
-    (folder / "endless.in").write_text(text)
-    process = start(folder, "endless.in", *arguments)
+    (folder / "slow.in").write_text(text)
+    process = start(folder, "--device", "cpu", "slow.in", *arguments)
     assert any("accuracy (Ry)" in line for line in process.stdout)
+    process.send_signal(signal.SIGSTOP)
     return process
 
 
@@ -136,13 +137,14 @@ def test_a_checkpoint_moves_between_devices(folder, text, first, second):
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGUSR1"])
 def test_a_signal_saves_and_stops(folder, name):
-    process = start_endless(folder, "si.in")
+    process = start_slow(folder, "si.in")
     process.send_signal(signal.Signals[name])
+    process.send_signal(signal.SIGCONT)
     errors = process.communicate(timeout=600)[1]
     assert process.returncode == 3
     assert f"stopped by {name}" in errors
-    assert names_in(folder) == ["endless.checkpoint.h5", "endless.in", "si.in"]
-    assert "stopped (a checkpoint" in run_swell(folder, "inspect", "endless.checkpoint.h5").report
+    assert names_in(folder) == ["slow.checkpoint.h5", "slow.in", "si.in"]
+    assert "stopped (a checkpoint" in run_swell(folder, "inspect", "slow.checkpoint.h5").report
 
 
 def kill_and_restart(folder: Path, text: str, check) -> None:
@@ -296,7 +298,7 @@ def test_checkpoints_that_cannot_be_written_leave_the_last_good_one(folder):
 
 
 def test_a_second_run_on_the_same_files_is_refused(folder):
-    process = start_endless(folder, *EAGER)
+    process = start_slow(folder, *EAGER)
     try:
         second = run_swell(folder, "si.in")
         other_prefix = run_swell(folder, stdin=quick(control="prefix = 'other'"))
@@ -305,7 +307,7 @@ def test_a_second_run_on_the_same_files_is_refused(folder):
         process.communicate()
     assert (second.status, other_prefix.status) == (1, 0)
     assert "another run is writing ./pwscf.h5" in second.errors
-    assert run_swell(folder, "si.in").files == ["endless.in", "other.h5", "pwscf.h5", "si.in"]
+    assert run_swell(folder, "si.in").files == ["slow.in", "other.h5", "pwscf.h5", "si.in"]
 
 
 def test_a_checkpoint_of_format_1_still_continues(folder):
