@@ -31,3 +31,8 @@ add_executable(host_tests ${files})
 target_link_libraries(host_tests PRIVATE test_support swell::swell PkgConfig::libxc)
 add_test(NAME host COMMAND host_tests)
 endif()
+
+# tests/fuzz/run builds these with clang. They are listed so that the linter knows their flags.
+file(GLOB files fuzz/*.cpp)
+add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${files})
+target_link_libraries(fuzzers PRIVATE test_support swell::swell PkgConfig::hdf5)
