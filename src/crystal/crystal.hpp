@@ -34,6 +34,8 @@ struct Crystal {
   std::vector<Atom> atoms;
 };
 
+std::vector<Vec3> cartesian_positions(const Crystal& crystal);
+
 /// Points whose lattice coordinates all agree to this, modulo 1, are the same to pw.x.
 inline constexpr double coordinate_tolerance = 1e-5;
 

@@ -7,6 +7,7 @@
 #include "core/units.hpp"
 #include "io/pw/limits.hpp"
 #include "io/pw/resolve.hpp"
+#include "workflow/constraints.hpp"
 
 namespace swell {
 namespace {
@@ -46,7 +47,8 @@ std::string pseudo_folder(const Settings& settings, const InputOverrides& overri
 }
 
 Calculation resolve_calculation(const Input& input, const Structure& structure,
-                                const std::string& pseudo_dir) {
+                                const std::string& pseudo_dir,
+                                std::optional<MotionOptions>& motion) {
   const Settings& settings = input.settings;
   Calculation calculation;
   if (settings.text("calculation") == "nscf") calculation.task = Task::nscf;
@@ -57,6 +59,11 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.electrons = resolve_electrons(input, calculation.crystal, calculation.species);
   calculation.discretization = resolve_basis(input, calculation.crystal, calculation.species);
   calculation.symmetry = find_symmetry(calculation.crystal, resolve_symmetry_options(input));
+  motion = resolve_motion(input, calculation);
+  if (motion) {
+    calculation.symmetry =
+        lasting_symmetry(calculation.symmetry, structure.crystal.lattice, *motion);
+  }
   calculation.discretization.kpoints = resolve_kpoints(input, structure, calculation.symmetry);
   resolve_tetrahedra(input, calculation);
   require_enough_plane_waves(input, calculation);
@@ -102,11 +109,13 @@ Job read_job(const std::string& text, const std::string& file_name,
   const Input input{settings, cards, diagnostics};
   Structure structure = resolve_structure(input);
   if (overrides.crystal) structure.crystal = *overrides.crystal;
-  Job job{.calculation = resolve_calculation(input, structure, pseudo_folder(settings, overrides)),
+  Job job{.position_unit = cards.positions.option.empty() ? "alat" : cards.positions.option,
           .file = file_name,
           .text = text,
-          .alat = structure.alat,
-          .path = resolve_path(input)};
+          .alat = structure.alat};
+  job.calculation =
+      resolve_calculation(input, structure, pseudo_folder(settings, overrides), job.motion);
+  job.path = resolve_path(input);
   set_controls(settings, overrides, job);
   job.warnings = diagnostics.warnings();
   job.cutoff_location = diagnostics.location(settings.line("ecutwfc"));

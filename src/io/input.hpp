@@ -8,6 +8,8 @@
 
 #include "core/error.hpp"
 #include "scf/calculation.hpp"
+#include "workflow/ionic_state.hpp"
+#include "workflow/motion_options.hpp"
 
 namespace swell {
 
@@ -35,6 +37,11 @@ struct PathMark {
 /// A calculation, and what the input says about running and saving it.
 struct Job {
   Calculation calculation;
+  /// Present if the ions move. The run then keeps `calculation` and `ions` up to date.
+  std::optional<MotionOptions> motion;
+  IonicState ions;
+  /// Of ATOMIC_POSITIONS.
+  std::string position_unit;
   std::string file;
   /// The input as it was read.
   std::string text;

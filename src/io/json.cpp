@@ -5,6 +5,7 @@
 
 #include "core/units.hpp"
 #include "io/report.hpp"
+#include "workflow/optimizer.hpp"
 #include "workflow/spectrum.hpp"
 
 namespace swell {
@@ -86,6 +87,22 @@ void add_basis(Json& json, const Calculation& calculation, const GroundState& st
   }
 }
 
+void add_motion(Json& json, const MotionOptions& motion, const IonicState& ions,
+                const GroundState& state) {
+  json["forces_ry_bohr"] = in_unit(masked(state.forces, motion.movable), rydberg);
+  json["positions_bohr"] = cartesian_positions(ions.next);
+  json["cell_bohr"] = ions.next.lattice.vectors;
+  // The moves that were made: a dynamics makes one after its last SCF.
+  json["ionic_steps"] = ions.steps.size() - (motion.dynamics ? 0 : 1);
+  if (motion.moves_cell())
+    json["enthalpy_ry"] = enthalpy(ions.steps.back(), *motion.relaxation) / rydberg;
+  if (!motion.dynamics) return;
+  for (const IonicStep& step : ions.steps)
+    json["step_energies_ry"].push_back(step.energy / rydberg);
+  for (const IonicStep& step : ions.steps)
+    json["step_positions_bohr"].push_back(cartesian_positions(step.crystal));
+}
+
 /// One key a line.
 std::string to_text(const Json& object) {
   std::string text;
@@ -97,7 +114,8 @@ std::string to_text(const Json& object) {
 
 }  // namespace
 
-std::string results_as_json(const Calculation& calculation, const GroundState& state) {
+std::string results_as_json(const Job& job, const GroundState& state) {
+  const Calculation& calculation = job.calculation;
   Json json;
   json["source"] = program_name();
   json["natoms"] = calculation.crystal.atoms.size();
@@ -117,6 +135,7 @@ std::string results_as_json(const Calculation& calculation, const GroundState& s
     json["total_magnetization"] = state.history.back().magnetization;
     json["absolute_magnetization"] = state.history.back().absolute_magnetization;
   }
+  if (job.motion) add_motion(json, *job.motion, job.ions, state);
   add_basis(json, calculation, state);
   json["eigenvalues_ev"] = band_table(calculation, in_unit(state.eigenvalues, electronvolt));
   if (!state.occupations.empty()) json["occupations"] = band_table(calculation, state.occupations);

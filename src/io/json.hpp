@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "scf/calculation.hpp"
+#include "io/input.hpp"
 #include "scf/results.hpp"
 
 namespace swell {
 
 /// Of a converged run.
-std::string results_as_json(const Calculation& calculation, const GroundState& state);
+std::string results_as_json(const Job& job, const GroundState& state);
 
 }  // namespace swell

@@ -154,8 +154,11 @@ std::string report_results(const Job& job, const GroundState& state) {
     return fmt::format("\n{}     convergence NOT achieved after {:3} iterations: stopping\n\n",
                        state.stopped ? "     Maximum CPU time exceeded\n" : "", n_steps);
   }
-  std::string text = "\n     End of self-consistent calculation\n\n";
-  text += bands(job, state) + levels(state) + energies(state);
+  std::string text = "\n";
+  if (!state.eigenvalues.empty()) {
+    text += "     End of self-consistent calculation\n\n" + bands(job, state) + levels(state);
+  }
+  text += energies(state);
   if (job.calculation.discretization.n_spins == 2) text += magnetization(state.history.back());
   text += fmt::format("     convergence has been achieved in {:3} iterations\n\n", n_steps);
   if (!state.forces.empty()) text += forces(job.calculation.crystal, state.forces);

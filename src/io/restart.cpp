@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "io/ionic_history.hpp"
 #include "io/job_files.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
@@ -20,9 +21,20 @@ std::function<OrbitalCoefficients(int, int)> orbitals_of(const SavedRun& saved) 
   return [saved](int spin, int k) { return saved.orbitals(spin, k); };
 }
 
-void require_same_run(const SavedRun& saved, const Job& job) {
-  const Calculation& there = saved.system();
+std::optional<IonicState> ions_of(const SavedRun& saved, const Job& job) {
+  if (!job.motion || saved.kind() != job.kind) return std::nullopt;
+  return saved.read([&](const hdf5::Reader& file) {
+    return read_ionic_history(file, saved.system().crystal.atoms);
+  });
+}
+
+void require_same_run(const SavedRun& saved, const std::optional<IonicState>& ions,
+                      const Job& job) {
+  Calculation there = saved.system();
   const Calculation& here = job.calculation;
+  // The input holds the first geometry, and a relaxed cell has grids of its own.
+  if (ions && !ions->steps.empty()) there.crystal = ions->steps.front().crystal;
+  if (ions && ions->finished) there.discretization.grid = here.discretization.grid;
   Differences kind;
   if (saved.kind() != job.kind) {
     kind.push_back(fmt::format("calculation ({} there, {} here)", saved.kind(), job.kind));
@@ -39,16 +51,29 @@ void require_same_run(const SavedRun& saved, const Job& job) {
 }
 
 SavedState continue_from(const SavedRun& saved, const Job& job) {
-  require_same_run(saved, job);
+  const std::optional<IonicState> ions = ions_of(saved, job);
+  require_same_run(saved, ions, job);
   saved.verify();
-  SavedState state{
-      .density = saved.next_density(), .history = saved.history(), .mixer = saved.mixer()};
+  SavedState state{.density = saved.next_density(),
+                   .history = saved.history(),
+                   .mixer = saved.mixer(),
+                   .ions = ions};
   if (saved.has_orbitals()) state.orbitals = orbitals_of(saved);
   for (const ScfStep& step : state.history) {
     state.error = std::min(step.accuracy, state.error.value_or(step.accuracy));
   }
+  // Between two ionic steps there is no SCF to continue.
+  if (ions && !saved.read([](const hdf5::Reader& file) { return file.has("mixer/next"); }))
+    state.history.clear();
   print(fmt::format("     Continuing from {}\n\n", defused(saved.path())));
   return state;
+}
+
+/// Whether the result is that of a dynamics with fewer steps than the job asks for.
+bool can_extend(const Job& job) {
+  if (job.kind != "md" || !fs::exists(result_path(job))) return false;
+  const std::optional<IonicState> ions = ions_of(SavedRun{result_path(job)}, job);
+  return ions && std::ssize(ions->steps) < job.motion->max_steps;
 }
 
 /// How far the energy of a saved density is from that of this calculation.
@@ -95,6 +120,7 @@ SavedState find_saved_state(const Job& job) {
   const bool has_checkpoint = fs::exists(checkpoint);
   if (job.restarts) {
     if (has_checkpoint) return continue_from(SavedRun{checkpoint}, job);
+    if (can_extend(job)) return continue_from(SavedRun{result_path(job)}, job);
     spdlog::warn("{}: there is no checkpoint {} yet. Starting afresh.", job.file, checkpoint);
   }
   if (!job.starts_from_saved_density && !job.starts_from_saved_orbitals) return {};

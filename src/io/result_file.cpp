@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "io/hdf5.hpp"
+#include "io/ionic_history.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
 #include "io/spectrum_output.hpp"
@@ -211,6 +212,7 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   write_miller(file, "density/miller", state.density.miller);
   write_density(file, "density", state.density);
   write_mixer(file, state);
+  if (job.motion) write_ionic_history(file, job);
   if (job.saves_orbitals) write_orbitals(file, calculation, state);
 }
 

@@ -12,6 +12,7 @@
 #include "io/earlier_run.hpp"
 #include "io/job_files.hpp"
 #include "io/json.hpp"
+#include "io/motion_report.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
 #include "io/restart.hpp"
@@ -65,6 +66,11 @@ ExitStatus explain_stop(const Job& job) {
 
 ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
   if (state.stopped) return explain_stop(job);
+  if (!state.forces.empty()) {
+    spdlog::error("{}: {} --restart continues from {}.", job.file, describe_unrelaxed(job),
+                  checkpoint_path(job));
+    return ExitStatus::not_converged;
+  }
   spdlog::error(
       "{}: not converged after {} steps: the accuracy is {:.1e} Ry and conv_thr {:.1e}. Raise "
       "electron_maxstep, and check the structure; a metal needs smearing. --restart continues "
@@ -80,6 +86,7 @@ ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
 /// Runs the workflow that the job names.
 GroundState compute(const Executor& exec, Job& job, const MemoryPlan& plan, const RunHooks& hooks) {
   if (job.earlier_run) return continue_earlier_run(exec, job, plan, hooks.should_stop);
+  if (job.motion) return run_motion(exec, job, plan, hooks);
   return find_ground_state(exec, job.calculation, plan, hooks);
 }
 
@@ -147,6 +154,7 @@ class Batch {
                     : fmt::format("the {} has {} free", device.exec.is_gpu() ? "GPU" : "host",
                                   format_bytes(limit)));
     }
+    if (job.motion) plan_extrapolation(plan, limit);
     print(report_header(job, device.description, plan));
     return plan;
   }
@@ -187,7 +195,7 @@ class Batch {
     const Timing start_up{.name = "start-up", .seconds = seconds_since(job_start_), .calls = 1};
 
     const GroundState state = compute(exec, job, plan, hooks);
-    print(report_results(job, state));
+    if (!job.motion) print(report_results(job, state));
     if (state.converged) warn_of_too_few_bands(job, state);
     if (state.converged || !job.earlier_run) save(exec, job, state);
 
@@ -207,7 +215,7 @@ class Batch {
     print(fmt::format("     Saved in {}\n\n", defused(path)));
     if (!state.converged) return;
     fs::remove(checkpoint_path(job));
-    if (options_.json) write_text_file(*options_.json, results_as_json(job.calculation, state));
+    if (options_.json) write_text_file(*options_.json, results_as_json(job, state));
   }
 
   const RunOptions& options_;

@@ -3,6 +3,8 @@
 #include <array>
 #include <cctype>
 
+#include "core/units.hpp"
+
 namespace swell {
 namespace {
 
@@ -35,6 +37,15 @@ constexpr std::array<Element, n_elements> elements{
      {"Cm", 247},     {"Bk", 247},     {"Cf", 251},     {"Es", 252},     {"Fm", 257},
      {"Md", 258},     {"No", 259},     {"Lr", 262}}};
 
+/// In pm. Cordero et al., Dalton Trans. 2008, 2832; 200 stands in beyond curium.
+constexpr std::array<int, n_elements> covalent_radii{
+    31,  28,  128, 96,  84,  76,  71,  66,  57,  58,  166, 141, 121, 111, 107, 105, 102, 106,
+    203, 176, 170, 160, 153, 139, 139, 132, 126, 124, 132, 122, 122, 120, 119, 120, 120, 116,
+    220, 195, 190, 175, 164, 154, 147, 146, 142, 139, 145, 144, 142, 139, 139, 138, 139, 140,
+    244, 215, 207, 204, 203, 201, 199, 198, 198, 196, 194, 192, 192, 189, 190, 187, 187, 175,
+    170, 162, 151, 144, 141, 136, 136, 132, 145, 146, 148, 140, 150, 150, 260, 221, 215, 206,
+    200, 196, 190, 187, 180, 169, 200, 200, 200, 200, 200, 200, 200};
+
 }  // namespace
 
 std::string element_symbol(int atomic_number) { return elements.at(atomic_number - 1).symbol; }
@@ -50,6 +61,11 @@ std::optional<double> standard_mass(const std::string& symbol) {
   const auto number = atomic_number(symbol);
   if (!number) return std::nullopt;
   return elements[*number - 1].mass;
+}
+
+double covalent_radius(const std::string& symbol) {
+  const auto number = atomic_number(symbol);
+  return (number ? covalent_radii[*number - 1] : 120) * 0.01 * units::angstrom;
 }
 
 std::optional<std::string> element_of_label(const std::string& label) {

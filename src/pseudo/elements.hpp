@@ -17,6 +17,9 @@ std::optional<int> atomic_number(const std::string& symbol);
 /// The standard atomic weight in daltons, or the mass number of a long-lived isotope.
 std::optional<double> standard_mass(const std::string& symbol);
 
+/// In bohr; a middling one for a string that is not a symbol.
+double covalent_radius(const std::string& symbol);
+
 /// The symbol with which a species label starts, in any case: "Fe" for Fe1, Fe_up, FE or Fe2+.
 /// Two letters win over one, so "CO" is cobalt and "Cx" is carbon.
 std::optional<std::string> element_of_label(const std::string& label);

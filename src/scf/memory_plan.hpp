@@ -24,6 +24,9 @@ struct MemoryPlan {
   Batching batching;
   /// Of a run at fixed density; an SCF holds them all.
   Index kpoints_at_once = 0;
+  /// The sets of orbitals that may be kept from earlier geometries.
+  Index spare_orbitals = 0;
+  /// The orbitals come first.
   std::vector<MemoryUse> uses;
   double total_bytes() const;
 };

@@ -7,6 +7,7 @@
 
 #include "scf/calculation.hpp"
 #include "scf/results.hpp"
+#include "workflow/ionic_state.hpp"
 
 namespace swell {
 
@@ -20,6 +21,8 @@ struct SavedState {
   /// Of the SCF that this run continues.
   std::vector<ScfStep> history;
   MixerHistory mixer;
+  /// The rest is of its next geometry if there is a history, else of its last step.
+  std::optional<IonicState> ions;
 };
 
 /// A run as it stands. It is valid only until the run goes on.

@@ -38,7 +38,7 @@ struct RelaxOptions {
   std::optional<CellOptions> cell;
 };
 
-enum class Thermostat { none, berendsen, stochastic_rescaling };
+enum class Thermostat { none, start_only, berendsen, stochastic_rescaling };
 
 struct DynamicsOptions {
   double time_step = 0;

@@ -63,7 +63,7 @@ TEST(BadInput, UnsupportedPhysicsIsRefusedByName) {
     expect_refusal(keyword, (std::string{keyword} + " is not supported yet").c_str());
   }
   expect_refusal("Hubbard_V(1,2,1) = 1, Hubbard_V(1,1,1) = 0", "Hubbard_V = 1 is not supported");
-  expect_error({{"'scf'", "'relax'"}}, 2, "'relax' is not supported yet");
+  expect_error({{"'scf'", "'vc-md'"}}, 2, "'vc-md' is not supported yet");
   expect_error({{"K_P", "HUBBARD atomic\nU Si-3p 1\nK_P"}}, 19, "HUBBARD card is not supported");
   expect_error({{"crystal", "crystal_sg"}}, 16, "crystal_sg is not supported");
 }

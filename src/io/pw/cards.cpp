@@ -75,6 +75,11 @@ class Reader {
         read_cell(cards.cell);
       } else if (name_ == "K_POINTS") {
         read_kpoints(cards.kpoints);
+      } else if (name_ == "ATOMIC_VELOCITIES") {
+        read_velocities(cards.velocities, n_atoms);
+      } else if (name_ == "CONSTRAINTS") {
+        cards.constraints.line = line.number;
+        skip_data("CONSTRAINTS has no effect on fixed ions");
       } else {
         skip_unsupported();
       }
@@ -106,6 +111,16 @@ class Reader {
               "a label, three coordinates and optionally three flags of 0 or 1");
       const Int3 movable = row.fields.size() == 7 ? integers(row, 4, 0, 1) : Int3{1, 1, 1};
       card.rows.push_back({row.fields[0], vector(row, 1), movable, row.line.number});
+    }
+  }
+
+  void read_velocities(VelocitiesCard& card, int count) {
+    read_header(card, {});
+    expect(count, fmt::format("nat = {}", count));
+    for (int i = 0; i < count; ++i) {
+      const Row row = take_row();
+      require(row, row.fields.size() == 4, "a label and three components");
+      card.rows.push_back({row.fields[0], vector(row, 1), row.line.number});
     }
   }
 
@@ -165,9 +180,7 @@ class Reader {
   }
 
   void skip_unsupported() {
-    if (name_ == "ATOMIC_VELOCITIES" || name_ == "CONSTRAINTS") {
-      skip_data(name_ + " has no effect on fixed ions");
-    } else if (next_ < lines_.size() && !opens_card(lines_[next_].text)) {
+    if (next_ < lines_.size() && !opens_card(lines_[next_].text)) {
       diagnostics_.fail(header_->number,
                         "the {} card is not supported yet. Remove it to run without it.", name_);
     }

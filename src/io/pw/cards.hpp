@@ -33,6 +33,12 @@ struct PositionRow {
   int line = 0;
 };
 
+struct VelocityRow {
+  std::string label;
+  Vec3 velocity{};
+  int line = 0;
+};
+
 struct KPointRow {
   Vec3 position{};
   /// On a path or a plane, a count of points.
@@ -50,6 +56,10 @@ struct SpeciesCard : CardHeader {
 
 struct PositionsCard : CardHeader {
   std::vector<PositionRow> rows;
+};
+
+struct VelocitiesCard : CardHeader {
+  std::vector<VelocityRow> rows;
 };
 
 struct CellCard : CardHeader {
@@ -71,9 +81,12 @@ struct Cards {
   PositionsCard positions;
   CellCard cell;
   KPointsCard kpoints;
+  VelocitiesCard velocities;
+  /// Its lines are not read.
+  CardHeader constraints;
 };
 
-/// Whether `line` is the header of one of the four cards above.
+/// Whether `line` is the header of one of the first four cards above.
 bool opens_structure_card(std::string_view line);
 
 Cards read_cards(const std::vector<Line>& lines, int n_species, int n_atoms,

@@ -27,16 +27,17 @@ constexpr Keyword of_cp(std::string_view names, Type type) {
 constexpr int species = limits::species;
 constexpr std::string_view moving_ions = "calculation=relax|md|vc-relax|vc-md";
 constexpr std::string_view moving_cell = "calculation=vc-relax|vc-md";
+constexpr std::string_view relaxation = "calculation=relax|vc-relax";
 constexpr std::string_view dynamics = "calculation=md|vc-md";
 constexpr std::string_view hybrid = "input_dft=pbe0|hse|b3lyp|gaupbe|hf";
 
 // clang-format off
 constexpr Keyword control_keywords[] = {
-  physics("calculation", text, "scf", "The task").one_of("scf nscf bands !relax !md !vc-relax !vc-md"),
+  physics("calculation", text, "scf", "The task").one_of("scf nscf bands relax md vc-relax !vc-md"),
   honoured("title", text, "", "Kept with the results"),
   honoured("verbosity", text, "low", "How much is printed").one_of("low|default|minimal high|medium|debug"),
   honoured("restart_mode", text, "from_scratch", "Whether to continue a stopped run").one_of("from_scratch restart"),
-  honoured("nstep", integer, "", "Ionic steps; 0 checks the input and stops").at_least(0),
+  honoured("nstep", integer, "", "Most ionic steps, by default 50; 0 checks the input and stops").at_least(0),
   honoured("tstress", logical, ".false.", "Compute the stress"),
   honoured("tprnfor", logical, ".false.", "Compute the forces"),
   honoured("outdir", text, "", "Folder for results; by default `$ESPRESSO_TMPDIR`, or else `./`"),
@@ -45,9 +46,9 @@ constexpr Keyword control_keywords[] = {
   honoured("max_seconds", real, "", "Stop after this much wall time").at_least(0),
   honoured("disk_io", text, "low", "`none` leaves out orbitals and periodic checkpoints").one_of("low|default|medium|high none|nowf|minimal"),
   physics("point_label_type", text, "SC", "Convention for letters in k-point paths; only `SC` is known"),
-  unsupported("etot_conv_thr", real, "1e-4", "Energy change that ends a relaxation, Ry").only_with(moving_ions),
-  unsupported("forc_conv_thr", real, "1e-3", "Force that ends a relaxation, Ry/bohr").only_with(moving_ions),
-  unsupported("dt", real, "20", "Time step, Rydberg atomic units").only_with(dynamics),
+  honoured("etot_conv_thr", real, "1e-4", "Energy change that ends a relaxation, Ry").only_with(relaxation).at_least(1e-30),
+  honoured("forc_conv_thr", real, "1e-3", "Force that ends a relaxation, Ry/bohr").only_with(relaxation).at_least(1e-30),
+  physics("dt", real, "20", "Time step, Rydberg atomic units").only_with(dynamics).within(1e-6, 1e4),
   unsupported("tefield", logical, ".false.", "Sawtooth electric field"),
   unsupported("dipfield", logical, ".false.", "Dipole correction").only_with("tefield"),
   unsupported("gate", logical, ".false.", "Charged plate that compensates a charged slab"),
@@ -232,21 +233,21 @@ constexpr Keyword electrons_keywords[] = {
 };
 
 constexpr Keyword ions_keywords[] = {
-  unsupported("ion_dynamics", text, "", "Optimizer or integrator").only_with(moving_ions),
+  physics("ion_dynamics", text, "", "The integrator, `verlet`; every relaxation uses swell's quasi-Newton method").only_with(moving_ions).one_of("bfgs damp fire verlet !velocity-verlet !langevin !langevin-smc !beeman"),
   unsupported("ion_positions", text, "default", "Whether a restart takes the input's positions").only_with("restart_mode"),
-  unsupported("ion_velocities", text, "default", "Source of the first velocities").only_with(dynamics),
-  unsupported("ion_temperature", text, "not_controlled", "Thermostat").only_with(dynamics),
-  unsupported("tempw", real, "300", "Its temperature, K").only_with(dynamics),
-  unsupported("tolp", real, "100", "Drift that triggers rescaling, K").only_with(dynamics),
-  unsupported("delta_t", real, "1", "Change of temperature per rescaling").only_with(dynamics),
-  unsupported("nraise", integer, "1", "Steps between rescalings").only_with(dynamics),
+  physics("ion_velocities", text, "default", "`from_input` takes the first velocities from ATOMIC_VELOCITIES").only_with(dynamics).one_of("default from_input"),
+  physics("ion_temperature", text, "not_controlled", "Thermostat; `initial` only draws the first velocities").only_with(dynamics).one_of("not_controlled|not-controlled initial berendsen svr !rescaling !rescale-v !rescale-t !reduce-t !andersen !nose"),
+  physics("tempw", real, "300", "Its temperature, K").only_with(dynamics).within(0, 1e8),
+  unsupported("tolp", real, "100", "Drift that triggers rescaling, K").only_with("ion_temperature=rescaling"),
+  unsupported("delta_t", real, "1", "Change of temperature per rescaling").only_with("ion_temperature=rescale-t|reduce-t"),
+  physics("nraise", integer, "1", "Its relaxation time, in steps").only_with("ion_temperature=berendsen|svr").at_least(1),
   unsupported("fnosep fnhscl", real, "", "Frequencies and scales of Nosé-Hoover chains").array(species).only_with(dynamics),
   unsupported("nhpcl nhptyp ndega", integer, "0", "Their length, kind and degrees of freedom").only_with(dynamics),
   unsupported("nhgrp", integer, "0", "Thermostat group of each species").array(species).only_with(dynamics),
   unsupported("refold_pos", logical, ".false.", "Fold the ions back into the cell").only_with(dynamics),
   unsupported("remove_rigid_rot", logical, ".false.", "Remove the total torque").only_with(moving_ions),
   ignored("pot_extrapolation wfc_extrapolation", text, "", "First guess after an ionic step"),
-  ignored("upscale", real, "100", "Most tightening of conv_thr in a relaxation"),
+  honoured("upscale", real, "100", "Most tightening of conv_thr in a relaxation").only_with(relaxation).at_least(1),
   ignored("bfgs_ndim", integer, "1", "Length of the BFGS history"),
   ignored("tgdiis_step", logical, ".true.", "Use GDIIS steps"),
   ignored("trust_radius_max trust_radius_min trust_radius_ini w_1 w_2", real, "", "Step control of BFGS"),
@@ -259,11 +260,11 @@ constexpr Keyword ions_keywords[] = {
 };
 
 constexpr Keyword cell_keywords[] = {
-  unsupported("cell_dynamics", text, "", "Optimizer or integrator").only_with(moving_cell),
-  unsupported("press", real, "0", "Target pressure, kbar").only_with(moving_cell),
-  unsupported("press_conv_thr", real, "0.5", "Error of the pressure that ends a relaxation, kbar").only_with(moving_cell),
-  unsupported("cell_dofree", text, "all", "Which parts of the cell may move").only_with(moving_cell),
-  unsupported("wmass", real, "0", "Fictitious mass of the cell").only_with(dynamics),
+  ignored("cell_dynamics", text, "", "pw.x's optimizer of the cell").only_with(moving_cell).one_of("bfgs damp-pr damp-w sd !none !pr !w"),
+  physics("press", real, "0", "Target pressure, kbar").only_with(moving_cell).within(-1e7, 1e7),
+  honoured("press_conv_thr", real, "0.5", "Error of the pressure that ends a relaxation, kbar").only_with(moving_cell).at_least(1e-30),
+  physics("cell_dofree", text, "all", "Which parts of the cell may move; see [relaxation](relaxation.md)").only_with(moving_cell),
+  unsupported("wmass", real, "0", "Fictitious mass of the cell").only_with("calculation=vc-md"),
   unsupported("treinit_gvecs", logical, ".false.", "Rebuild the basis at every step").only_with(moving_cell),
   unsupported("cell_parameters", text, "default", "Whether a restart takes the input's cell").only_with("restart_mode"),
   unsupported("cell_temperature", text, "not_controlled", "Thermostat of the cell").only_with(dynamics),

@@ -8,6 +8,7 @@
 #include "io/pw/cards.hpp"
 #include "io/pw/settings.hpp"
 #include "scf/calculation.hpp"
+#include "workflow/motion_options.hpp"
 
 namespace swell::pw {
 
@@ -52,6 +53,9 @@ std::vector<PathMark> resolve_path(const Input& input);
 /// Cutoffs and grids; the k-points are left empty.
 Discretization resolve_basis(const Input& input, const Crystal& crystal,
                              const std::vector<Species>& species);
+
+/// Nothing if the ions stay where they are. Needs the crystal and the species alone.
+std::optional<MotionOptions> resolve_motion(const Input& input, const Calculation& calculation);
 
 void require_enough_plane_waves(const Input& input, const Calculation& calculation);
 
