@@ -163,7 +163,7 @@ std::string report_results(const Job& job, const GroundState& state) {
   text += fmt::format("     convergence has been achieved in {:3} iterations\n\n", n_steps);
   if (!state.forces.empty()) text += forces(job.calculation.crystal, state.forces);
   if (state.stress) text += stress(*state.stress);
-  return text + report_spectrum(job.calculation, state);
+  return state.eigenvalues.empty() ? text : text + report_spectrum(job.calculation, state);
 }
 
 std::string report_timings(const std::vector<Timing>& timings, double seconds, double peak_bytes) {
