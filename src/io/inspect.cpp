@@ -72,6 +72,9 @@ bool contains(const std::vector<DatasetInfo>& datasets, std::string_view path) {
 std::string results(const Reader& file, const std::vector<DatasetInfo>& datasets) {
   std::string text = entry("functional", file.text("model/functional"));
   text += entry("k-points", std::to_string(file.numbers("kpoints/weights").size()));
+  if (file.has("ions/energy")) {
+    text += entry("ionic steps", std::to_string(file.numbers("ions/energy").size()));
+  }
   for (const Quantity& quantity : quantities) {
     if (!contains(datasets, quantity.path)) continue;
     std::vector<double> values = file.numbers(quantity.path);

@@ -28,12 +28,25 @@ std::optional<IonicState> ions_of(const SavedRun& saved, const Job& job) {
   });
 }
 
+/// The memory was planned for the input's cell, and the sizes of tables follow the strain.
+void require_plausible_cell(const SavedRun& saved, const Lattice& cell, const Lattice& first) {
+  constexpr double largest_stretch = 10;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (norm(cell.vectors[axis]) < largest_stretch * norm(first.vectors[axis]) &&
+        norm(cell.reciprocal()[axis]) < largest_stretch * norm(first.reciprocal()[axis])) {
+      continue;
+    }
+    throw InputError{{saved.path()},
+                     "its cell has changed more than tenfold. Start a new run from that cell."};
+  }
+}
+
 void require_same_run(const SavedRun& saved, const std::optional<IonicState>& ions,
                       const Job& job) {
   Calculation there = saved.system();
   const Calculation& here = job.calculation;
   // The input holds the first geometry, and a relaxed cell has grids of its own.
-  if (ions && !ions->steps.empty()) there.crystal = ions->steps.front().crystal;
+  if (ions) there.crystal = ions->steps.empty() ? ions->next : ions->steps.front().crystal;
   if (ions && ions->finished) there.discretization.grid = here.discretization.grid;
   Differences kind;
   if (saved.kind() != job.kind) {
@@ -54,6 +67,11 @@ SavedState continue_from(const SavedRun& saved, const Job& job) {
   const std::optional<IonicState> ions = ions_of(saved, job);
   require_same_run(saved, ions, job);
   saved.verify();
+  if (ions && !ions->steps.empty()) {
+    for (const Crystal& crystal : {ions->steps.back().crystal, ions->next}) {
+      require_plausible_cell(saved, crystal.lattice, job.calculation.crystal.lattice);
+    }
+  }
   SavedState state{.density = saved.next_density(),
                    .history = saved.history(),
                    .mixer = saved.mixer(),
@@ -115,7 +133,7 @@ SavedState guess_from(const SavedRun& saved, const Job& job) {
 }  // namespace
 
 SavedState find_saved_state(const Job& job) {
-  if (job.kind == "nscf" || job.kind == "bands") return {};
+  if (job.earlier_run) return {};
   const std::string checkpoint = checkpoint_path(job);
   const bool has_checkpoint = fs::exists(checkpoint);
   if (job.restarts) {

@@ -117,6 +117,12 @@ Electrons read_electrons(const Reader& file, const Discretization& discretizatio
   if (file.has("model/fixed_magnetization")) {
     electrons.magnetization = file.scalar("model/fixed_magnetization");
   }
+  for (const auto scheme :
+       {TetrahedronScheme::bloechl, TetrahedronScheme::linear, TetrahedronScheme::optimized}) {
+    const Electrons trial{.tetrahedra = Tetrahedra{scheme}};
+    if (occupations_name(trial) == file.text("model/occupations"))
+      electrons.tetrahedra = trial.tetrahedra;
+  }
   if (!file.has("model/smearing")) return electrons;
   electrons.smearing_width = file.scalar("model/smearing_width");
   for (const Smearing smearing : {Smearing::gaussian, Smearing::methfessel_paxton,

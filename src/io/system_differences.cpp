@@ -104,8 +104,9 @@ Differences filling_differences(const Electrons& saved, const Electrons& wanted)
   };
   Differences found;
   compare(found, "nbnd", saved.n_bands, wanted.n_bands);
-  compare(found, "smearing", to_string(saved.smearing), to_string(wanted.smearing));
-  if (saved.smearing_width > 0) {
+  compare(found, "occupations", occupations_name(saved), occupations_name(wanted));
+  if (saved.smearing != Smearing::none && wanted.smearing != Smearing::none) {
+    compare(found, "smearing", to_string(saved.smearing), to_string(wanted.smearing));
     compare_energies(found, "degauss", saved.smearing_width, wanted.smearing_width);
   }
   compare(found, "tot_magnetization", moment(saved), moment(wanted));

@@ -4,10 +4,12 @@
 #include <fuzzer/FuzzedDataProvider.h>
 #include <hdf5.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 
+#include "io/ionic_history.hpp"
 #include "io/result_file.hpp"
 #include "io/saved_run.hpp"
 #include "io/system_differences.hpp"
@@ -18,7 +20,12 @@ namespace {
 namespace fs = std::filesystem;
 using hdf5::Handle;
 
-const std::string original = SWELL_SOURCE_DIR "/tests/program/data/format-1.checkpoint.h5";
+struct Original {
+  std::string path;
+  std::vector<hdf5::DatasetInfo> datasets = hdf5::Reader{path}.datasets();
+  Calculation system = SavedRun{path}.system();
+};
+
 const std::string path = "fuzz.h5";
 
 hid_t pick_type(FuzzedDataProvider& edits, hid_t old_type) {
@@ -49,8 +56,7 @@ void replace_dataset(hid_t file, const hdf5::DatasetInfo& dataset, FuzzedDataPro
   H5Dclose(H5Dcreate2(file, dataset.path.c_str(), type, space, H5P_DEFAULT, storage, H5P_DEFAULT));
 }
 
-void edit_contents(FuzzedDataProvider& edits) {
-  static const std::vector<hdf5::DatasetInfo> datasets = hdf5::Reader{original}.datasets();
+void edit_contents(const std::vector<hdf5::DatasetInfo>& datasets, FuzzedDataProvider& edits) {
   const Handle file{H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)};
   for (int n = edits.ConsumeIntegralInRange(0, 4); n > 0; --n) {
     const auto& dataset = datasets[edits.ConsumeIntegralInRange(0UL, datasets.size() - 1)];
@@ -71,8 +77,7 @@ void edit_bytes(FuzzedDataProvider& edits) {
   }
 }
 
-void read_for_restart() {
-  static const Calculation wanted = SavedRun{original}.system();
+void read_for_restart(const Calculation& wanted) {
   const SavedRun saved{path};
   const Calculation& system = saved.system();
   composition_differences(system, wanted);
@@ -80,6 +85,9 @@ void read_for_restart() {
   model_differences(system, wanted);
   kpoint_differences(system.discretization, wanted.discretization);
   filling_differences(system.electrons, wanted.electrons);
+  saved.read([&](const hdf5::Reader& file) {
+    if (file.has("ions")) read_ionic_history(file, system.crystal.atoms);
+  });
   saved.history();
   saved.density();
   saved.next_density();
@@ -104,14 +112,18 @@ void allowing_refusal(Read read) {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace swell;
+  static const std::array<Original, 2> originals{
+      {{SWELL_SOURCE_DIR "/tests/program/data/format-1.checkpoint.h5"},
+       {SWELL_SOURCE_DIR "/tests/program/data/format-1.vc-relax.checkpoint.h5"}}};
   FuzzedDataProvider edits{data, size};
+  const Original& original = originals[edits.ConsumeIntegralInRange(0, 1)];
   // HDF5 knows a file by its inode, so each trial gets a new one.
   fs::remove(path);
-  fs::copy_file(original, path);
+  fs::copy_file(original.path, path);
   const int kinds = edits.ConsumeIntegralInRange(0, 3);
-  if (kinds > 0) edit_contents(edits);
+  if (kinds > 0) edit_contents(original.datasets, edits);
   if (kinds < 2) edit_bytes(edits);
-  allowing_refusal(read_for_restart);
+  allowing_refusal([&] { read_for_restart(original.system); });
   allowing_refusal([] { inspect_result_file(path); });
   return 0;
 }

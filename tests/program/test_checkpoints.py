@@ -18,8 +18,9 @@ import swell
 from driver import DATA, PROGRAM, QUICK, Run, quick, run_swell
 
 CHECKPOINT = "pwscf.checkpoint.h5"
-# Written by swell 0.1.0 from the input that it holds. Never regenerate it.
+# Written by swell 0.1.0 from the inputs that they hold. Never regenerate them.
 FORMAT_1 = DATA / "format-1.checkpoint.h5"
+FORMAT_1_RELAXING = DATA / "format-1.vc-relax.checkpoint.h5"
 TIGHT = "conv_thr = 1e-12"
 # Checkpoints after every step.
 EAGER = ("--checkpoint-interval", "0")
@@ -143,7 +144,7 @@ def test_a_signal_saves_and_stops(folder, name):
     errors = process.communicate(timeout=600)[1]
     assert process.returncode == 3
     assert f"stopped by {name}" in errors
-    assert names_in(folder) == ["slow.checkpoint.h5", "slow.in", "si.in"]
+    assert names_in(folder) == ["si.in", "slow.checkpoint.h5", "slow.in"]
     assert "stopped (a checkpoint" in run_swell(folder, "inspect", "slow.checkpoint.h5").report
 
 
@@ -169,6 +170,34 @@ def kill_and_restart(folder: Path, text: str, check) -> None:
 
 def test_an_scf_survives_being_killed(folder):
     kill_and_restart(folder, SYSTEMS["magnetic metal"], assert_same)
+
+
+def assert_same_path(result: swell.Result, reference: swell.Result) -> None:
+    """Forces carry the SCF's error of 1e-6, and move atoms by about ten times as much."""
+    assert result.energy == pytest.approx(reference.energy, abs=1e-7)
+    assert_allclose(result.cell, reference.cell, atol=1e-4)
+    assert_allclose(result.positions, reference.positions, atol=1e-4)
+
+
+def moving(kind: str, control: str = "") -> str:
+    control = f"calculation = '{kind}', nstep = {4 if kind == 'md' else 50}, {control}"
+    text = quick(control=control, electrons=TIGHT).replace("2 2 2 0 0 0", "1 1 1 1 1 1")
+    return text.replace("ATOMIC_SPECIES", "&IONS\n/\n&CELL\n/\nATOMIC_SPECIES")
+
+
+@pytest.mark.parametrize("kind", ["relax", "vc-relax", "md"])
+def test_moving_ions_survive_being_killed(folder, kind):
+    kill_and_restart(folder, moving(kind), assert_same_path)
+
+
+def test_a_relaxation_can_stop_after_every_scf_step(folder):
+    whole = finish(folder, moving("vc-relax"), "--device", "cpu")
+    text = moving("vc-relax", "max_seconds = 0")
+    statuses = (
+        run_swell(folder, "--device", "cpu", "--restart", stdin=text).status for _ in range(200)
+    )
+    assert next(status for status in statuses if status != 3) == 0
+    assert_same_path(swell.load(folder / "pwscf.h5"), whole)
 
 
 def test_disk_io_none_writes_a_checkpoint_only_when_it_stops(folder):
@@ -238,6 +267,8 @@ def assert_refused_and_kept(folder: Path, text: str, words: str, *arguments: str
         (quick(system="nr1 = 32, nr2 = 32, nr3 = 32"), "the FFT grid"),
         (QUICK.replace("2 2 2 0 0 0", "2 2 2 1 1 1"), "the k-points"),
         (quick(system="nbnd = 6"), "nbnd (4 there, 6 here)"),
+        (quick(system="occupations = 'tetrahedra'"), "occupations (fixed there, tetrahedra here)"),
+        (quick(control="calculation = 'md'"), "calculation (scf there, md here)"),
         (quick(system=METAL), "nspin (1 there, 2 here)"),
     ],
     ids=lambda value: "" if "\n" in value else value,
@@ -274,7 +305,7 @@ def test_a_damaged_checkpoint_is_refused(folder):
 
 
 def test_checkpoints_that_cannot_be_written_leave_the_last_good_one(folder):
-    text = SYSTEMS["silicon"]
+    text = quick(system="ecutwfc = 15", electrons=TIGHT).replace("2 2 2 0 0 0", "1 1 1 1 1 1")
     run_swell(folder, stdin=stopping(text, 3))
     room = (folder / CHECKPOINT).stat().st_size + 4096
     (folder / CHECKPOINT).unlink()
@@ -307,7 +338,7 @@ def test_a_second_run_on_the_same_files_is_refused(folder):
         process.communicate()
     assert (second.status, other_prefix.status) == (1, 0)
     assert "another run is writing ./pwscf.h5" in second.errors
-    assert run_swell(folder, "si.in").files == ["slow.in", "other.h5", "pwscf.h5", "si.in"]
+    assert run_swell(folder, "si.in").files == ["other.h5", "pwscf.h5", "si.in", "slow.in"]
 
 
 def test_a_checkpoint_of_format_1_still_continues(folder):
@@ -322,3 +353,15 @@ def test_a_checkpoint_of_format_1_still_continues(folder):
     assert list(continued.scf_energies[:2]) == list(
         swell.load(FORMAT_1, allow_checkpoint=True).scf_energies
     )
+
+
+def test_a_relaxation_of_format_1_still_continues(folder):
+    text = swell.load(FORMAT_1_RELAXING, allow_checkpoint=True).input_text
+    text = text.replace("nstep = 2", "nstep = 50")
+    whole = finish(folder, text)
+    shutil.copy(FORMAT_1_RELAXING, folder / CHECKPOINT)
+    with h5py.File(folder / CHECKPOINT, "r+") as file:
+        file["ions/next/cell"][...] *= 1000
+    assert_refused_and_kept(folder, text, "tenfold", "--restart")
+    shutil.copy(FORMAT_1_RELAXING, folder / CHECKPOINT)
+    assert finish(folder, text, "--restart").energy == pytest.approx(whole.energy, abs=1e-5)
