@@ -38,7 +38,6 @@ Exit status:
 
 struct CommandLine {
   RunOptions run;
-  std::string precision = "double";
   std::string result_file;
   std::string potential;
   std::string element;
@@ -80,14 +79,18 @@ void add_run_options(CLI::App& app, CommandLine& line) {
   const auto set_device = [&run, devices](const std::string& name) {
     run.device = devices.at(name);
   };
+  const auto set_precision = [&run](const std::string& name) {
+    run.overrides.precision = name == "mixed" ? Precision::mixed : Precision::full;
+  };
 
   add_input_files(app, run.files);
   app.add_option_function<std::string>("--device", set_device, "auto: the GPU if there is one")
       ->check(CLI::IsMember(devices))
       ->option_text("auto|cpu|gpu");
-  app.add_option("--precision", line.precision, "Of the arithmetic")
-      ->check(CLI::IsMember({"double", "mixed"}))
-      ->option_text("double");
+  app.add_option_function<std::string>("--precision", set_precision,
+                                       "The same answers; mixed is faster")
+      ->check(CLI::IsMember({"mixed", "double"}))
+      ->option_text("mixed|double");
   app.add_option("--outdir", run.overrides.outdir, "Overrides the input's outdir")
       ->type_name("DIR");
   app.add_option("--pseudo-dir", run.overrides.pseudo_dir, "Overrides the input's pseudo_dir")
@@ -136,9 +139,6 @@ std::string built_in_as_upf(const std::string& name, const std::string& element)
 }
 
 void refuse_unsupported(const CommandLine& line) {
-  if (line.precision == "mixed") {
-    throw InputError{"--precision mixed is not supported yet. Leave it out, or use double."};
-  }
   if (line.run.max_memory && !(*line.run.max_memory > 0)) {
     throw InputError{"--max-memory must be a positive size, such as 20G."};
   }

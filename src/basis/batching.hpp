@@ -4,6 +4,10 @@
 
 namespace swell {
 
+/// `mixed` finds corrections to the orbitals in single precision. Residuals, orbitals and results
+/// are double either way, so the answers are the same.
+enum class Precision { mixed, full };
+
 /// How work on the orbitals is cut into pieces. It changes time and memory, never the answer.
 struct Batching {
   /// Pairs of k-point and spin that are solved together.
@@ -12,6 +16,7 @@ struct Batching {
   Index concurrent_batches = 1;
   /// Atoms whose projectors are held at once. If not all, they are rebuilt for every use.
   Index atoms_per_chunk = 1;
+  Precision precision = Precision::mixed;
 };
 
 }  // namespace swell

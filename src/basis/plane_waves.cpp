@@ -45,7 +45,8 @@ PlaneWaves::PlaneWaves(const Executor& exec, const Lattice& lattice, const Latti
     : real_{discretization.real_orbitals},
       kpoints_{discretization.kpoints},
       spheres_{spheres_of_blocks(reference, discretization, grid)},
-      fft_{exec, grid, spheres_, real_} {
+      ffts_{linalg::SphereFft<double>{exec, grid, spheres_, real_},
+            linalg::SphereFft<float>{exec, grid, spheres_, real_}} {
   std::vector<int> counts;
   std::vector<int> spins;
   for (Index block = 0; block < n_blocks(); ++block) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <numbers>
+#include <tuple>
 #include <vector>
 
 #include "basis/discretization.hpp"
@@ -65,7 +66,10 @@ class PlaneWaves {
   std::vector<Int3> miller(Index block) const;
 
   PlaneWaveView view(Batch batch) const;
-  const linalg::SphereFft<double>& fft() const { return fft_; }
+  template <class Real>
+  const linalg::SphereFft<Real>& fft() const {
+    return std::get<linalg::SphereFft<Real>>(ffts_);
+  }
   /// The spin of every block.
   VectorView<const int> spins() const { return spins_.view(); }
 
@@ -80,7 +84,7 @@ class PlaneWaves {
   Array<double, 2> kinetic_;
   Array<int> counts_;
   Array<int> spins_;
-  linalg::SphereFft<double> fft_;
+  std::tuple<linalg::SphereFft<double>, linalg::SphereFft<float>> ffts_;
 };
 
 }  // namespace swell

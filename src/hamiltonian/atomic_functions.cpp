@@ -72,7 +72,8 @@ std::vector<AtomicFunctions::Chunk> AtomicFunctions::chunks(Index atoms_per_chun
   return chunks;
 }
 
-void AtomicFunctions::evaluate(Batch batch, const Chunk& chunk, OrbitalView out) const {
+template <class Real>
+void AtomicFunctions::evaluate(Batch batch, const Chunk& chunk, OrbitalViewOf<Real> out) const {
   const Index length = out.extent(0);
   for (const Run& run : chunk.runs) {
     const RunView beta = view_of(basis_, ions_, shapes_[run.species], batch, run);
@@ -83,17 +84,14 @@ void AtomicFunctions::evaluate(Batch batch, const Chunk& chunk, OrbitalView out)
                    const Complex<double> phase = beta.phase(g, member, block);
                    for (Index i = 0; i < F.extent(2); ++i) {
                      out(g, beta.column(member, i), block) =
-                         F(g, block, i) * with_parity(beta.functions[i].l, phase);
+                         Complex<Real>{F(g, block, i) * with_parity(beta.functions[i].l, phase)};
                    }
                  });
   }
 }
 
-Orbitals AtomicFunctions::evaluate(Batch batch, const Chunk& chunk) const {
-  Orbitals values{basis_.executor(), {basis_.waves().length(), chunk.size, batch.size}};
-  evaluate(batch, chunk, values.view());
-  return values;
-}
+template void AtomicFunctions::evaluate(Batch, const Chunk&, OrbitalViewOf<float>) const;
+template void AtomicFunctions::evaluate(Batch, const Chunk&, OrbitalViewOf<double>) const;
 
 /// ∂β/∂τ = −iq β, so F_a = Σ_q q Σ_i Im[β*_{a,i}(q) w_{a,i}(q)].
 void AtomicFunctions::add_forces(Batch batch, const Chunk& chunk, ConstOrbitalView w,

@@ -37,8 +37,14 @@ class AtomicFunctions {
   std::vector<Chunk> chunks(Index atoms_per_chunk) const;
 
   /// Fills out(G, function, block).
-  void evaluate(Batch batch, const Chunk& chunk, OrbitalView out) const;
-  Orbitals evaluate(Batch batch, const Chunk& chunk) const;
+  template <class Real>
+  void evaluate(Batch batch, const Chunk& chunk, OrbitalViewOf<Real> out) const;
+  template <class Real = double>
+  OrbitalsOf<Real> evaluate(Batch batch, const Chunk& chunk) const {
+    OrbitalsOf<Real> values{basis_.executor(), {basis_.waves().length(), chunk.size, batch.size}};
+    evaluate(batch, chunk, values.view());
+    return values;
+  }
 
   /// Adds −∂/∂τ of Re Σ_i ⟨β_i|w_i⟩, at fixed w.
   void add_forces(Batch batch, const Chunk& chunk, ConstOrbitalView w, Forces& forces) const;

@@ -25,50 +25,84 @@ Hamiltonian::Hamiltonian(const KohnSham& problem, const Density& rho)
   if (basis().smooth().shape() != basis().dense().shape()) {
     V.local = basis().smooth().to_real(potential_.view());
   }
-  multiplier_ = basis().waves().fft().prepare(V.local.view());
+  const PlaneWaves& waves = basis().waves();
+  local_ = {waves.fft<double>().prepare(V.local.view()),
+            waves.fft<float>().prepare(V.local.view())};
 }
 
 BatchHamiltonian::BatchHamiltonian(const Hamiltonian& H, Batch batch)
     : H_{H},
       projectors_{H.problem().projectors()},
       batch_{batch},
-      chunks_{projectors_.functions().chunks(basis().batching().atoms_per_chunk)} {
-  const Timer timer{basis().executor(), "projectors"};
-  if (chunks_.size() == 1) beta_ = projectors_.functions().evaluate(batch, chunks_[0]);
-}
+      chunks_{projectors_.functions().chunks(basis().batching().atoms_per_chunk)} {}
 
-void BatchHamiltonian::apply(ConstOrbitalView psi, OrbitalView h_psi, OrbitalView s_psi) const {
-  {
-    const Timer timer{basis().executor(), "H: local"};
-    const PlaneWaves& waves = basis().waves();
-    apply_kinetic(basis(), batch_, psi, h_psi);
-    waves.fft().multiply(H_.multiplier_, waves.spins(), batch_.first, psi, h_psi);
+template <class Real, class Use>
+void BatchHamiltonian::for_each_chunk(Use use) const {
+  auto& beta = std::get<OrbitalsOf<Real>>(beta_);
+  for (const auto& chunk : chunks_) {
+    if (beta.size() == 0) {
+      const Timer timer{basis().executor(), "projectors"};
+      beta = projectors_.functions().evaluate<Real>(batch_, chunk);
+    }
+    use(chunk, beta.view());
+    if (chunks_.size() > 1) beta = {};
   }
-  apply_projectors(psi, h_psi, s_psi);
 }
 
-void BatchHamiltonian::apply_overlap(ConstOrbitalView psi, OrbitalView s_psi) const {
-  if (has_overlap()) apply_projectors(psi, {}, s_psi);
-}
-
-void BatchHamiltonian::apply_projectors(ConstOrbitalView psi, OrbitalView h_psi,
-                                        OrbitalView s_psi) const {
+template <class Real>
+void BatchHamiltonian::apply_projectors(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h_psi,
+                                        OrbitalViewOf<Real> s_psi) const {
   const Timer timer{basis().executor(), "H: non-local"};
   if (has_overlap()) linalg::convert(basis().executor(), psi, s_psi);
-  for (const auto& chunk : chunks_) {
-    Orbitals rebuilt;
-    if (chunks_.size() > 1) rebuilt = projectors_.functions().evaluate(batch_, chunk);
-    const ConstOrbitalView beta = chunks_.size() > 1 ? rebuilt.view() : beta_.view();
-    with_scalar_type(basis(), [&]<class T>(T) {
+  for_each_chunk<Real>([&](const auto& chunk, ConstOrbitalViewOf<Real> beta) {
+    with_scalar_type<Real>(basis(), [&]<class T>(T) {
       const auto projections = overlap<T>(basis(), beta, psi);
-      const auto add = [&](MatrixView<const double> matrices, OrbitalView out) {
+      const auto add = [&](MatrixView<const double> matrices, OrbitalViewOf<Real> out) {
         const auto coupled = projectors_.couple<T>(matrices, batch_, chunk, projections.view());
         add_combination<T>(basis(), 1, beta, coupled.view(), out);
       };
       if (h_psi.size() > 0) add(H_.couplings(), h_psi);
       if (has_overlap()) add(projectors_.overlap_charges().view(), s_psi);
     });
-  }
+  });
 }
+
+template <class Real>
+void BatchHamiltonian::apply(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h_psi,
+                             OrbitalViewOf<Real> s_psi) const {
+  {
+    const Timer timer{basis().executor(), "H: local"};
+    const PlaneWaves& waves = basis().waves();
+    const auto& V = std::get<typename linalg::SphereFft<Real>::Multiplier>(H_.local_);
+    apply_kinetic(basis(), batch_, psi, h_psi);
+    waves.fft<Real>().multiply(V, waves.spins(), batch_.first, psi, h_psi);
+  }
+  apply_projectors(psi, h_psi, s_psi);
+}
+
+void BatchHamiltonian::apply_overlap(ConstOrbitalView psi, OrbitalView s_psi) const {
+  if (has_overlap()) apply_projectors<double>(psi, {}, s_psi);
+}
+
+template <class T>
+Array<T, 3> BatchHamiltonian::overlap_matrix(ConstOrbitalView psi) const {
+  Array<T, 3> s = overlap<T>(basis(), psi, psi);
+  if (!has_overlap()) return s;
+  for_each_chunk<double>([&](const auto& chunk, ConstOrbitalView beta) {
+    const auto p = overlap<T>(basis(), beta, psi);
+    const auto q_p =
+        projectors_.couple<T>(projectors_.overlap_charges().view(), batch_, chunk, p.view());
+    linalg::gemm(basis().executor(), linalg::Op::adjoint, linalg::Op::none, 1, p.view(), q_p.view(),
+                 1, s.view());
+  });
+  return s;
+}
+
+template void BatchHamiltonian::apply(ConstOrbitalViewOf<float>, OrbitalViewOf<float>,
+                                      OrbitalViewOf<float>) const;
+template void BatchHamiltonian::apply(ConstOrbitalViewOf<double>, OrbitalViewOf<double>,
+                                      OrbitalViewOf<double>) const;
+template Array<double, 3> BatchHamiltonian::overlap_matrix(ConstOrbitalView) const;
+template Array<Complex<double>, 3> BatchHamiltonian::overlap_matrix(ConstOrbitalView) const;
 
 }  // namespace swell

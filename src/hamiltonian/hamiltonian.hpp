@@ -1,6 +1,7 @@
 // H = −½∇² + V(r) + Σ D_ij |β_i⟩⟨β_j|   and   S = 1 + Σ q_ij |β_i⟩⟨β_j|.
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "hamiltonian/kohn_sham.hpp"
@@ -27,7 +28,7 @@ class Hamiltonian {
   const KohnSham& problem_;
   ReciprocalField potential_;
   SiteMatrices couplings_;
-  linalg::SphereFft<double>::Multiplier multiplier_;
+  std::tuple<linalg::SphereFft<double>::Multiplier, linalg::SphereFft<float>::Multiplier> local_;
   double double_counting_ = 0;
 };
 
@@ -41,20 +42,30 @@ class BatchHamiltonian {
   bool has_overlap() const { return projectors_.has_overlap(); }
 
   /// Writes Hψ, and Sψ if there is an overlap; otherwise `s_psi` is left alone.
-  void apply(ConstOrbitalView psi, OrbitalView h_psi, OrbitalView s_psi) const;
+  template <class Real>
+  void apply(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h_psi,
+             OrbitalViewOf<Real> s_psi) const;
   /// Writes Sψ if there is an overlap.
   void apply_overlap(ConstOrbitalView psi, OrbitalView s_psi) const;
+  /// ⟨ψ_i|S|ψ_j⟩
+  template <class T>
+  Array<T, 3> overlap_matrix(ConstOrbitalView psi) const;
 
  private:
+  /// Calls use(chunk, β) for each chunk.
+  template <class Real, class Use>
+  void for_each_chunk(Use use) const;
   /// Adds the non-local part to `h_psi`, unless that is empty, and writes Sψ.
-  void apply_projectors(ConstOrbitalView psi, OrbitalView h_psi, OrbitalView s_psi) const;
+  template <class Real>
+  void apply_projectors(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h_psi,
+                        OrbitalViewOf<Real> s_psi) const;
 
   const Hamiltonian& H_;
   const Projectors& projectors_;
   Batch batch_;
   std::vector<AtomicFunctions::Chunk> chunks_;
-  /// Empty if there are several chunks.
-  Orbitals beta_;
+  /// Built on first use, and kept if there is only one chunk.
+  mutable std::tuple<OrbitalsOf<double>, OrbitalsOf<float>> beta_;
 };
 
 }  // namespace swell

@@ -25,11 +25,16 @@ Mat3 Kinetic::strain_derivative(const State& state) const {
       }));
 }
 
-void apply_kinetic(const Basis& basis, Batch batch, ConstOrbitalView psi, OrbitalView out) {
+template <class Real>
+void apply_kinetic(const Basis& basis, Batch batch, ConstOrbitalViewOf<Real> psi,
+                   OrbitalViewOf<Real> out) {
   const auto kinetic = basis.waves().view(batch).kinetic;
   parallel_for(basis.executor(), psi.extents(), [=] SWELL_KERNEL(Index g, Index band, Index block) {
-    out(g, band, block) = kinetic(g, block) * psi(g, band, block);
+    out(g, band, block) = static_cast<Real>(kinetic(g, block)) * psi(g, band, block);
   });
 }
+
+template void apply_kinetic(const Basis&, Batch, ConstOrbitalViewOf<float>, OrbitalViewOf<float>);
+template void apply_kinetic(const Basis&, Batch, ConstOrbitalViewOf<double>, OrbitalViewOf<double>);
 
 }  // namespace swell

@@ -18,6 +18,8 @@ class Kinetic final : public Term {
 };
 
 /// out = ½|k+G|² ψ
-void apply_kinetic(const Basis& basis, Batch batch, ConstOrbitalView psi, OrbitalView out);
+template <class Real>
+void apply_kinetic(const Basis& basis, Batch batch, ConstOrbitalViewOf<Real> psi,
+                   OrbitalViewOf<Real> out);
 
 }  // namespace swell

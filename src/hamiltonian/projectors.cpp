@@ -96,7 +96,8 @@ Array<T, 3> Projectors::couple(MatrixView<const double> matrices, Batch batch,
                  const Index i = first + p - site.first;
                  T sum{0};
                  for (Index j = 0; j < site.size; ++j) {
-                   sum += matrices(site.first_element + i + site.size * j, spin[block]) *
+                   sum += static_cast<RealOf<T>>(
+                              matrices(site.first_element + i + site.size * j, spin[block])) *
                           projections(p - i + j, band, block);
                  }
                  out(p, band, block) = sum;
@@ -104,12 +105,14 @@ Array<T, 3> Projectors::couple(MatrixView<const double> matrices, Batch batch,
   return result;
 }
 
-template Array<double, 3> Projectors::couple(MatrixView<const double>, Batch,
-                                             const AtomicFunctions::Chunk&,
-                                             BatchView<const double>) const;
-template Array<Complex<double>, 3> Projectors::couple(MatrixView<const double>, Batch,
-                                                      const AtomicFunctions::Chunk&,
-                                                      BatchView<const Complex<double>>) const;
+#define SWELL_INSTANTIATE(T)               \
+  template Array<T, 3> Projectors::couple( \
+      MatrixView<const double>, Batch, const AtomicFunctions::Chunk&, BatchView<const T>) const;
+SWELL_INSTANTIATE(float)
+SWELL_INSTANTIATE(double)
+SWELL_INSTANTIATE(Complex<float>)
+SWELL_INSTANTIATE(Complex<double>)
+#undef SWELL_INSTANTIATE
 
 SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const double> weights) const {
   const Executor& exec = basis_.executor();

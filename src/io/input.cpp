@@ -117,6 +117,7 @@ Job read_job(const std::string& text, const std::string& file_name,
       resolve_calculation(input, structure, pseudo_folder(settings, overrides), job.motion);
   job.path = resolve_path(input);
   set_controls(settings, overrides, job);
+  job.calculation.scf.precision = overrides.precision;
   job.warnings = diagnostics.warnings();
   job.cutoff_location = diagnostics.location(settings.line("ecutwfc"));
   return job;

@@ -24,6 +24,7 @@ struct InputOverrides {
   std::optional<std::string> default_prefix;
   /// Replaces the input's cell and positions.
   std::optional<Crystal> crystal;
+  Precision precision = Precision::mixed;
 };
 
 /// A k-point that gets a tick in a plot of the bands.

@@ -6,6 +6,7 @@
 
 #include "core/timer.hpp"
 #include "scf/scf.hpp"
+#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
@@ -25,7 +26,7 @@ std::vector<double> next_tolerances(const Bands& bands, Index n_wanted,
       // A buffer band that would need a thousand more such passes to come down stays where it is.
       const double height = levels[i] - levels[first + n_wanted - 1];
       const double target = std::max(targets[i], height / 1000);
-      tolerances[i] = target / 100;
+      tolerances[i] = target / tune("PDIV", 100);
       is_finished &= gains[i] <= target;
     }
     if (is_finished) std::fill_n(tolerances.begin() + first, stride, infinity);
@@ -45,7 +46,7 @@ BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wante
     const Index n_idle = std::count(tolerances.begin(), tolerances.end(), infinity);
     result.n_unconverged = (std::ssize(tolerances) - n_idle) / bands.eigenvalues.extent(0);
     if (result.n_unconverged == 0 || pass == max_passes || should_stop()) return result;
-    EigensolverPass done = improve_bands(H, bands, tolerances);
+    EigensolverPass done = improve_bands(H, bands, tolerances, {int(tune("PITERS", 6)), tune("PFRAC", 0.02)});
     result.applications += done.applications;
     gains = std::move(done.gains);
   }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "basis/batching.hpp"
 #include "basis/discretization.hpp"
 #include "crystal/crystal.hpp"
 #include "crystal/symmetry.hpp"
@@ -34,6 +35,7 @@ struct ScfOptions {
   int max_steps = 100;
   /// Converge empty bands as tightly as occupied ones.
   bool accurate_empty_bands = false;
+  Precision precision = Precision::mixed;
 };
 
 /// `nscf` and `bands` keep the density of an earlier run. The k-points of `bands` do not sample the

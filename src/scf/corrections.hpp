@@ -10,20 +10,39 @@
 
 namespace swell {
 
+/// How long a band goes on. It also stops once it expects to gain less than its tolerance.
+struct Effort {
+  int max_iterations = 6;
+  /// It stops once it expects to gain less than this part of what it has gained.
+  double relative_gain = 0.02;
+};
+
+/// The orbitals of a batch, and what is asked of their corrections.
+struct CorrectionProblem {
+  ConstOrbitalView x;
+  ConstOrbitalView s_x;
+  ConstOrbitalView residuals;
+  /// λ
+  MatrixView<const double> levels;
+  MatrixView<const double> tolerances;
+  Effort effort;
+};
+
+template <class Real>
 struct Corrections {
-  Orbitals d;
+  OrbitalsOf<Real> d;
   /// Empty if S = 1.
-  Orbitals s_d;
+  OrbitalsOf<Real> s_d;
   /// r + (H − λS) d
-  Orbitals u;
+  OrbitalsOf<Real> u;
   /// Applications of H, summed over the batch.
   Index applications = 0;
 };
 
-/// `s_x` is SX, and `levels` holds the λ. A band stops once it expects to gain less than its
-/// tolerance, or only a small part of what it has gained so far. Writes each band's gain.
-Corrections find_corrections(const BatchHamiltonian& H, ConstOrbitalView x, ConstOrbitalView s_x,
-                             ConstOrbitalView residuals, MatrixView<const double> levels,
-                             MatrixView<const double> tolerances, MatrixView<double> gains);
+/// Also writes each band's gain. Errors of the precision Real are relative to the corrections, not
+/// to the orbitals, so they vanish as the orbitals converge.
+template <class Real>
+Corrections<Real> find_corrections(const BatchHamiltonian& H, const CorrectionProblem& problem,
+                                   MatrixView<double> gains);
 
 }  // namespace swell

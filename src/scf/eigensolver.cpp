@@ -8,7 +8,6 @@
 #include "core/timer.hpp"
 #include "linalg/eigensolver.hpp"
 #include "linalg/vector_ops.hpp"
-#include "scf/corrections.hpp"
 
 namespace swell {
 namespace {
@@ -40,22 +39,32 @@ BandValues diagonal(const Executor& exec, BatchView<const T> matrices) {
   return result;
 }
 
-/// With XᴴSD = 0 and XᴴHD = RᴴD, the corrected bands X + D have the matrices
-///   s = 1 + M,   h = L + the Hermitian part of (A + M diag λ),
-/// where L = XᴴHX, M = DᴴSD and A = Dᴴ(R + U). This turns L into h and M into s.
-template <class T>
-void assemble(const Executor& exec, BatchView<const T> A, MatrixView<const double> levels,
-              BatchView<T> L, BatchView<T> M) {
+/// As XᴴHD = RᴴD, the corrected bands Y = X + D with the overlap s = YᴴSY have
+///   YᴴHY = L + the Hermitian part of [A + (s − 1) diag λ],
+/// where L = XᴴHX and A = Dᴴ(R + U). A is of second order, so it may have the lower precision.
+/// This adds the rest to L.
+template <class T, class Low>
+void complete_hamiltonian(const Executor& exec, BatchView<const Low> A, BatchView<const T> s,
+                          MatrixView<const double> levels, BatchView<T> L) {
   parallel_for(exec, L.extents(), [=] SWELL_KERNEL(Index i, Index j, Index block) {
     const double mean_level = (levels(i, block) + levels(j, block)) / 2;
-    L(i, j, block) += 0.5 * (A(i, j, block) + conj(A(j, i, block))) + mean_level * M(i, j, block);
-    if (i == j) M(i, j, block) += T{1};
+    L(i, j, block) += 0.5 * static_cast<T>(A(i, j, block) + conj(A(j, i, block))) +
+                      mean_level * (s(i, j, block) - (i == j ? 1.0 : 0.0));
   });
 }
 
-template <class T>
+template <class Real>
+void add(const Executor& exec, ConstOrbitalView x, ConstOrbitalViewOf<Real> d, OrbitalView y) {
+  parallel_for(exec, y.extents(), [=] SWELL_KERNEL(Index g, Index n, Index block) {
+    y(g, n, block) = x(g, n, block) + Complex<double>{d(g, n, block)};
+  });
+}
+
+/// One pass for a batch, with corrections in the precision Real. Returns the applications of H.
+template <class T, class Real>
 Index improve_batch(const BatchHamiltonian& H, OrbitalView x, MatrixView<double> eigenvalues,
-                    MatrixView<const double> tolerances, MatrixView<double> gains) {
+                    MatrixView<const double> tolerances, Effort effort, MatrixView<double> gains) {
+  using Low = std::conditional_t<is_complex<T>, Complex<Real>, Real>;
   const Basis& basis = H.basis();
   const Executor& exec = basis.executor();
   Orbitals r{exec, x.extents()};
@@ -66,23 +75,24 @@ Index improve_batch(const BatchHamiltonian& H, OrbitalView x, MatrixView<double>
   add_combination<T>(basis, -1, s_x, L.view(), r.view());
   const BandValues levels = diagonal<T>(exec, L.view());
 
-  auto [d, s_d, u, applications] =
-      find_corrections(H, x, s_x, r.view(), levels.view(), tolerances, gains);
+  auto found =
+      find_corrections<Real>(H, {x, s_x, r.view(), levels.view(), tolerances, effort}, gains);
 
   const Timer timer{exec, "Rayleigh-Ritz"};
-  linalg::axpy(exec, 1.0, r.view(), u.view());
-  const auto A = overlap<T>(basis, d.view(), u.view());
-  auto M = overlap<T>(basis, d.view(), (H.has_overlap() ? s_d : d).view());
-  assemble<T>(exec, A.view(), levels.view(), L.view(), M.view());
-  linalg::axpy(exec, 1.0, x, d.view());
-  rotate<T>(basis, L.view(), M.view(), d.view(), x, eigenvalues);
-  return applications + levels.size();
+  linalg::axpy(exec, 1.0, r.view(), found.u.view());
+  const auto A = overlap<Low>(basis, found.d.view(), found.u.view());
+  Orbitals y = std::move(r);
+  add<Real>(exec, x, found.d.view(), y.view());
+  auto s = H.overlap_matrix<T>(y.view());
+  complete_hamiltonian<T, Low>(exec, A.view(), s.view(), levels.view(), L.view());
+  rotate<T>(basis, L.view(), s.view(), y.view(), x, eigenvalues);
+  return found.applications + levels.size();
 }
 
 }  // namespace
 
 EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
-                              const std::vector<double>& tolerances) {
+                              const std::vector<double>& tolerances, Effort effort) {
   const Basis& basis = H.basis();
   const Timer timer{basis.executor(), "eigensolver"};
   const auto device_tolerances =
@@ -94,9 +104,12 @@ EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
     const auto first = tolerances.begin() + batch.first * n_bands;
     if (std::isinf(*std::min_element(first, first + batch.size * n_bands))) return;
     applications += with_scalar_type(basis, [&]<class T>(T) {
-      return improve_batch<T>(
+      const auto improve = basis.batching().precision == Precision::mixed
+                               ? improve_batch<T, float>
+                               : improve_batch<T, double>;
+      return improve(
           {H, batch}, part_of(bands.psi.view(), batch), part_of(bands.eigenvalues.view(), batch),
-          part_of(device_tolerances.view(), batch), part_of(gains.view(), batch));
+          part_of(device_tolerances.view(), batch), effort, part_of(gains.view(), batch));
     });
   });
   return {to_host(gains), static_cast<double>(applications) / static_cast<double>(gains.size())};

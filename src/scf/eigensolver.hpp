@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "hamiltonian/hamiltonian.hpp"
+#include "scf/corrections.hpp"
 
 namespace swell {
 
@@ -24,7 +24,7 @@ struct EigensolverPass {
 /// the span of the corrected bands. `tolerances`, as [block][band], are gains not worth a step;
 /// a batch whose tolerances are all infinite is left alone.
 EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
-                              const std::vector<double>& tolerances);
+                              const std::vector<double>& tolerances, Effort effort = {});
 
 /// Rayleigh-Ritz: writes the lowest eigenpairs within the span of independent trial functions.
 void solve_in_span(const BatchHamiltonian& H, ConstOrbitalView trial, OrbitalView psi,

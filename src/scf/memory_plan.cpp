@@ -68,14 +68,18 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
   const auto in_flight = static_cast<double>(batching.batch_size * batching.concurrent_batches);
   const auto n_species = static_cast<double>(calculation.species.size());
 
-  // The corrections take six blocks of bands and the start two of trial functions; S adds half.
+  // The eigensolver takes six blocks of bands, five of which mixed precision halves while adding a
+  // half. The start takes two of trial functions. S adds half as much again.
+  const bool mixed = batching.precision == Precision::mixed;
   const double n_trial = std::max(sizes.n_bands, sizes.n_atomic_orbitals);
-  const double solver =
-      vector * std::max(6 * sizes.n_bands, 2 * n_trial) * (sizes.augmented ? 1.5 : 1) +
-      10 * scalar * square(n_trial);
+  const double solver = vector * std::max((mixed ? 4 : 6) * sizes.n_bands, 2 * n_trial) *
+                            (sizes.augmented ? 1.65 : 1) +
+                        10 * scalar * square(n_trial);
   const double held = std::min(
       sizes.n_projectors, sizes.most_projectors * static_cast<double>(batching.atoms_per_chunk));
-  const double projectors = vector * (held + sizes.most_projectors) + 3 * scalar * held * n_trial;
+  const double copies = mixed && held == sizes.n_projectors ? 1.5 : 1;
+  const double projectors =
+      vector * (copies * held + sizes.most_projectors) + 3 * scalar * held * n_trial;
 
   const double real_field = 8.0 * basis.grid.x * basis.grid.y * basis.grid.z;
   const double reciprocal_field = complex_bytes * sizes.n_g / 2 * 1.05;
@@ -96,7 +100,8 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
 /// A GPU wants all blocks at once. CPU threads do best with one block each, in their own cache,
 /// provided that the blocks share out evenly.
 Batching fastest_batching(const Calculation& calculation, Index n_blocks, Memory memory) {
-  Batching batching{.atoms_per_chunk = std::ssize(calculation.crystal.atoms)};
+  Batching batching{.atoms_per_chunk = std::ssize(calculation.crystal.atoms),
+                    .precision = calculation.scf.precision};
   const Index threads = cpu_threads();
   if (memory == Memory::gpu) {
     batching.batch_size = n_blocks;

@@ -57,6 +57,17 @@ std::vector<double> least_combination(const std::vector<double>& gram, Index n) 
   return c;
 }
 
+/// If one spin holds no electrons, as in a hydrogen atom, m = ±ρ. Mixing would spoil that, and
+/// GGA correlation jumps where |m| passes ρ.
+void keep_empty_spin_empty(const Executor& exec, const Density& out, Density& mixed) {
+  const auto charges = out.field.view();
+  const auto field = mixed.field.view();
+  parallel_for(exec, field.extent(0), [=] SWELL_KERNEL(Index g) {
+    const double polarization = real(charges(0, 1)) / real(charges(0, 0));
+    if (std::abs(polarization) > 1 - 1e-10) field(g, 1) = polarization * field(g, 0);
+  });
+}
+
 }  // namespace
 
 Mixer::Mixer(const Basis& basis, const Density& like)
@@ -136,7 +147,9 @@ Density Mixer::next(const Density& in, const Density& out, const Screening& scre
   if (basis_.n_spins() == 2)
     linalg::scale(exec, step.view().slice(0, in.field.size(), in.field.size()), tune("BETAM", 1));
   linalg::multi_axpy(exec, c.view(), inputs, step.view());
-  return unpack(exec, step.view()[0], in);
+  Density mixed = unpack(exec, step.view()[0], in);
+  if (basis_.n_spins() == 2) keep_empty_spin_empty(exec, out, mixed);
+  return mixed;
 }
 
 }  // namespace swell

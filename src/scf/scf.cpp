@@ -45,7 +45,8 @@ double update_bands(ScfSolution& scf, const Calculation& calculation, double acc
       tolerance = tune("TOL", 0.01) * accuracy / calculation.electrons.count /
                   std::max(std::abs(tolerance), tune("EMPTY", 0.01));
     }
-    const EigensolverPass done = improve_bands(*scf.H, scf.bands, tolerances);
+    const EigensolverPass done = improve_bands(*scf.H, scf.bands, tolerances,
+                                               {int(tune("ITERS", 6)), tune("FRACTION", 0.02)});
     applications += done.applications;
     scf.gains = done.gains;
     update_occupations(scf, calculation);

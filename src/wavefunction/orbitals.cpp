@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "core/parallel.hpp"
-#include "core/timer.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/scaling.hpp"
 
@@ -32,13 +31,6 @@ struct Noise {
 };
 
 }  // namespace
-
-void project_out(const Basis& basis, ConstOrbitalView x, ConstOrbitalView s_x, OrbitalView z) {
-  const Timer timer{basis.executor(), "orthogonalization"};
-  with_scalar_type(basis, [&]<class T>(T) {
-    add_combination<T>(basis, -1, x, overlap<T>(basis, s_x, z).view(), z);
-  });
-}
 
 void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi) {
   const Executor& exec = basis.executor();
@@ -75,7 +67,7 @@ ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,
                                 MatrixView<const double> weights) {
   const Grid& grid = basis.smooth();
   auto values = RealField::zeros(basis.executor(), {grid.n_points(), basis.n_spins()});
-  basis.waves().fft().add_density(basis.waves().spins(), 0, psi, weights, values.view());
+  basis.waves().fft<double>().add_density(basis.waves().spins(), 0, psi, weights, values.view());
   ReciprocalField density =
       resized(basis.executor(), grid.to_reciprocal(values.view()).view(), basis.dense().n_g());
   linalg::scale(basis.executor(), density.view(), 1 / basis.volume());

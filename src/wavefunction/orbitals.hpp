@@ -1,20 +1,28 @@
 // Blocks of orbitals and the linear algebra between them.
 //
 // Coefficients are always stored as complex numbers. The functions here take the type T of the
-// small matrices between bands: double for real orbitals, else Complex<double>.
+// small matrices between bands, which is real for real orbitals and has the orbitals' precision.
 #pragma once
 
 #include "basis/basis.hpp"
 #include "core/array.hpp"
 #include "core/complex.hpp"
 #include "linalg/gemm.hpp"
+#include "linalg/vector_ops.hpp"
 
 namespace swell {
 
 /// (plane wave, band, block)
-using Orbitals = Array<Complex<double>, 3>;
-using OrbitalView = BatchView<Complex<double>>;
-using ConstOrbitalView = BatchView<const Complex<double>>;
+template <class Real>
+using OrbitalsOf = Array<Complex<Real>, 3>;
+template <class Real>
+using OrbitalViewOf = BatchView<Complex<Real>>;
+template <class Real>
+using ConstOrbitalViewOf = BatchView<const Complex<Real>>;
+
+using Orbitals = OrbitalsOf<double>;
+using OrbitalView = OrbitalViewOf<double>;
+using ConstOrbitalView = ConstOrbitalViewOf<double>;
 
 /// One number per (band, block).
 using BandValues = Array<double, 2>;
@@ -26,17 +34,18 @@ View<T, Rank> part_of(View<T, Rank> all_blocks, Batch batch) {
 }
 
 /// Calls a generic function with a value of the basis's scalar type, so that it can name that type.
-template <class Function>
+template <class Real = double, class Function>
 auto with_scalar_type(const Basis& basis, Function function) {
-  return basis.waves().is_real() ? function(double{}) : function(Complex<double>{});
+  return basis.waves().is_real() ? function(Real{}) : function(Complex<Real>{});
 }
 
-/// ⟨a_i|b_j⟩
+/// ⟨a_i|b_j⟩. Single precision serves corrections only, for which TF32 is enough.
 template <class T>
-Array<T, 3> overlap(const Basis& basis, ConstOrbitalView a, ConstOrbitalView b) {
+Array<T, 3> overlap(const Basis& basis, ConstOrbitalViewOf<RealOf<T>> a,
+                    ConstOrbitalViewOf<RealOf<T>> b) {
   Array<T, 3> result{basis.executor(), {a.extent(1), b.extent(1), a.extent(2)}};
-  linalg::gemm<T>(basis.executor(), linalg::Op::adjoint, linalg::Op::none, T{1}, a.as<T>(),
-                  b.as<T>(), T{0}, result.view());
+  linalg::gemm<T>(basis.executor(), linalg::Op::adjoint, linalg::Op::none, T{1}, a.template as<T>(),
+                  b.template as<T>(), T{0}, result.view(), linalg::Arithmetic::tf32);
   basis.g_ranks().add_up(result.view());
   return result;
 }
@@ -50,14 +59,33 @@ void combine(const Basis& basis, ConstOrbitalView a, BatchView<const T> c, Orbit
 
 /// out_j += factor Σ_i a_i c_ij
 template <class T>
-void add_combination(const Basis& basis, double factor, ConstOrbitalView a, BatchView<const T> c,
-                     OrbitalView out) {
-  linalg::gemm<T>(basis.executor(), linalg::Op::none, linalg::Op::none, T{factor}, a.as<T>(), c,
-                  T{1}, out.as<T>());
+void add_combination(const Basis& basis, RealOf<T> factor, ConstOrbitalViewOf<RealOf<T>> a,
+                     BatchView<const T> c, OrbitalViewOf<RealOf<T>> out) {
+  linalg::gemm<T>(basis.executor(), linalg::Op::none, linalg::Op::none, T{factor},
+                  a.template as<T>(), c, T{1}, out.template as<T>(), linalg::Arithmetic::tf32);
 }
 
-/// z ← z − X (SX)ᴴ z, for S-orthonormal X.
-void project_out(const Basis& basis, ConstOrbitalView x, ConstOrbitalView s_x, OrbitalView z);
+/// A block in the precision Real: itself, or a copy that this holds.
+template <class Real>
+class InPrecision {
+ public:
+  InPrecision() = default;
+  InPrecision(const Executor& exec, ConstOrbitalView original) {
+    if constexpr (std::is_same_v<Real, double>) {
+      view_ = original;
+    } else {
+      copy_ = {exec, original.extents()};
+      linalg::convert(exec, original, copy_.view());
+      view_ = copy_.view();
+    }
+  }
+
+  ConstOrbitalViewOf<Real> view() const { return view_; }
+
+ private:
+  OrbitalsOf<Real> copy_;
+  ConstOrbitalViewOf<Real> view_;
+};
 
 /// Makes ⟨ψ_i|S|ψ_j⟩ = δ_ij by Cholesky's method. `s_psi` is Sψ, and may be ψ itself.
 void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi);

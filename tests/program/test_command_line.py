@@ -65,7 +65,7 @@ def test_keywords_prints_the_page_of_the_manual(folder):
         ("si.in -nk", "-nk"),
         ("--json '' si.in", "empty"),
         ("--device tpu si.in", "tpu"),
-        ("--precision mixed si.in", "--precision mixed"),
+        ("--precision half si.in", "--precision"),
         ("--checkpoint-interval -1 si.in", "--checkpoint-interval"),
         ("--max-memory lots si.in", "--max-memory"),
         ("--max-memory 0 si.in", "--max-memory"),
