@@ -6,7 +6,6 @@
 
 #include "core/timer.hpp"
 #include "scf/scf.hpp"
-#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
@@ -26,7 +25,7 @@ std::vector<double> next_tolerances(const Bands& bands, Index n_wanted,
       // A buffer band that would need a thousand more such passes to come down stays where it is.
       const double height = levels[i] - levels[first + n_wanted - 1];
       const double target = std::max(targets[i], height / 1000);
-      tolerances[i] = target / tune("PDIV", 100);
+      tolerances[i] = target / 10;
       is_finished &= gains[i] <= target;
     }
     if (is_finished) std::fill_n(tolerances.begin() + first, stride, infinity);
@@ -40,13 +39,15 @@ BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wante
                                const std::vector<double>& targets, std::vector<double>& gains,
                                const std::function<bool()>& should_stop) {
   constexpr int max_passes = 200;
+  // Few bands are left, so iterations cost less than passes.
+  constexpr Effort thorough{.max_iterations = 16, .relative_gain = 0.002};
   BandConvergence result;
   for (int pass = 0;; ++pass) {
     const std::vector<double> tolerances = next_tolerances(bands, n_wanted, targets, gains);
     const Index n_idle = std::count(tolerances.begin(), tolerances.end(), infinity);
     result.n_unconverged = (std::ssize(tolerances) - n_idle) / bands.eigenvalues.extent(0);
     if (result.n_unconverged == 0 || pass == max_passes || should_stop()) return result;
-    EigensolverPass done = improve_bands(H, bands, tolerances, {int(tune("PITERS", 6)), tune("PFRAC", 0.02)});
+    EigensolverPass done = improve_bands(H, bands, tolerances, thorough);
     result.applications += done.applications;
     gains = std::move(done.gains);
   }

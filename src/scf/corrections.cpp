@@ -4,7 +4,6 @@
 
 #include "core/parallel.hpp"
 #include "core/timer.hpp"
-#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
@@ -84,9 +83,6 @@ TeamLaunch one_team_per_band(Extents<3> block) {
 template <class Real>
 void start(const Executor& exec, const Work<Real>& work, ConstOrbitalViewOf<Real> orbitals,
            ConstOrbitalView residuals) {
-  const double factor = tune("TETER", 1.5);
-  const double floor = tune("TFLOOR", 0.0);
-  const double skip = tune("SKIP", 0.01);
   for_each_team<max_threads>(
       exec, one_team_per_band(orbitals.extents()), [=] SWELL_KERNEL(Team team) {
         const Index n = team.index() % orbitals.extent(1);
@@ -98,7 +94,7 @@ void start(const Executor& exec, const Work<Real>& work, ConstOrbitalViewOf<Real
         const auto u = work.u[block][n], p = work.p[block][n];
         const double band_kinetic =
             team.sum<double>(x.size(), [&](Index g) { return kinetic[g] * abs2(x[g]); });
-        const double inverse_scale = 1 / (factor * std::max(band_kinetic, 0.1) + floor);
+        const double inverse_scale = 1 / (1.5 * std::max(band_kinetic, 0.1));
         const Preconditioner<Real> K{kinetic, static_cast<Real>(inverse_scale)};
         team.for_each(x.size(), [&](Index g) {
           d[g] = s_d[g] = 0;
@@ -108,8 +104,10 @@ void start(const Executor& exec, const Work<Real>& work, ConstOrbitalViewOf<Real
         const double gamma =
             -team.sum<Real>(x.size(), [&](Index g) { return real_product(u[g], p[g]); });
         if (!team.is_leader()) return;
-        // K times the inverse scale approximates (H − λ)⁻¹, and so foretells the gain.
-        const bool active = gamma * inverse_scale > skip * work.tolerances(n, block);
+        // K times the inverse scale approximates (H − λ)⁻¹, and so foretells the gain, though it
+        // can
+        // fall far short for a band close below a gap.
+        const bool active = gamma * inverse_scale > work.tolerances(n, block) / 100;
         work.bands(n, block) = {inverse_scale, 0, 1, gamma, 1 / std::sqrt(gamma), active};
         work.gains(n, block) = 0;
       });

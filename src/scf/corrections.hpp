@@ -12,9 +12,9 @@ namespace swell {
 
 /// How long a band goes on. It also stops once it expects to gain less than its tolerance.
 struct Effort {
-  int max_iterations = 6;
+  int max_iterations = 8;
   /// It stops once it expects to gain less than this part of what it has gained.
-  double relative_gain = 0.02;
+  double relative_gain = 0.01;
 };
 
 /// The orbitals of a batch, and what is asked of their corrections.

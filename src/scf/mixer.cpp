@@ -7,7 +7,6 @@
 #include "linalg/inverse.hpp"
 #include "linalg/scaling.hpp"
 #include "linalg/vector_ops.hpp"
-#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
@@ -49,7 +48,7 @@ std::vector<double> least_combination(const std::vector<double>& gram, Index n) 
   linalg::invert(host, host_view(inverse).reshaped(n, n, 1), host_view(status));
   std::vector<double> c(n);
   for (Index e = 0; e < n * n; ++e) {
-    if (status[0] != 0 || !(std::abs(inverse[e]) < tune("COND", 1e8))) return {};
+    if (status[0] != 0 || !(std::abs(inverse[e]) < 1e8)) return {};
     c[e % n] += inverse[e] / (length(e % n) * length(e / n));
   }
   const double sum = std::accumulate(c.begin(), c.end(), 0.0);
@@ -85,12 +84,13 @@ double Mixer::estimate_error(const Density& in, const Density& out) const {
                           [=] SWELL_KERNEL(Index i) { return metric[i] * square(b[i] - a[i]); });
 }
 
-std::vector<double> Mixer::best_combination() const {
-  std::vector<double> by_slot(std::min(n_steps_, depth));
+std::vector<double> Mixer::best_combination(Index memory) const {
+  std::vector<double> by_slot(size());
   const auto slot = [&](Index age) { return (n_steps_ - 1 - age) % depth; };
   const auto error = [&](Index age) { return gram_[slot(age) * (depth + 1)]; };
-  Index n = std::min<Index>(std::ssize(by_slot), tune("DEPTH", 16));
-  while (n > 1 && error(n - 1) > tune("FORGET", 1e30) * error(0)) --n;
+  Index n = std::min(size(), memory);
+  // Steps from much further out tell of another slope than the one here.
+  while (n > 1 && error(n - 1) > 1e5 * error(0)) --n;
   // Forget the oldest steps until the rest are independent.
   for (; n > 1; --n) {
     std::vector<double> gram(n * n);
@@ -115,7 +115,7 @@ std::pair<Density, Density> Mixer::recall(Index step, const Density& like) const
 void Mixer::remember(const Density& in, const Density& out) {
   const Executor& exec = basis_.executor();
   const Index slot = n_steps_++ % depth;
-  const Index n_slots = std::min(n_steps_, depth);
+  const Index n_slots = size();
   const auto inputs = inputs_.view().slice(1, 0, n_slots);
   const auto residuals = residuals_.view().slice(1, 0, n_slots);
   pack(exec, in, inputs[slot]);
@@ -133,19 +133,18 @@ void Mixer::remember(const Density& in, const Density& out) {
   }
 }
 
-Density Mixer::next(const Density& in, const Density& out, const Screening& screening) {
+Density Mixer::next(const Density& in, const Density& out, const Screening& screening,
+                    Caution caution) {
   const Executor& exec = basis_.executor();
   const Timer timer{exec, "mixing"};
   remember(in, out);
   const auto inputs = inputs_.view().slice(1, 0, size());
   const auto residuals = residuals_.view().slice(1, 0, size());
-  const auto c = to_device<2>(exec, best_combination(), {size(), 1});
+  const auto c = to_device<2>(exec, best_combination(caution.memory), {size(), 1});
   auto step = Array<double, 2>::zeros(exec, {inputs.extent(0), 1});
   linalg::multi_axpy(exec, c.view(), residuals, step.view());
   screening.precondition(step.view()[0].as<Complex<double>>());
-  linalg::scale(exec, step.view(), tune("BETA", 0.8));
-  if (basis_.n_spins() == 2)
-    linalg::scale(exec, step.view().slice(0, in.field.size(), in.field.size()), tune("BETAM", 1));
+  linalg::scale(exec, step.view(), caution.damping);
   linalg::multi_axpy(exec, c.view(), inputs, step.view());
   Density mixed = unpack(exec, step.view()[0], in);
   if (basis_.n_spins() == 2) keep_empty_spin_empty(exec, out, mixed);

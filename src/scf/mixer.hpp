@@ -15,6 +15,12 @@ class Mixer {
   /// The steps that it remembers.
   static constexpr Index depth = 16;
 
+  /// How much of a step to take, and how many of the last steps to trust.
+  struct Caution {
+    double damping = 1;
+    Index memory = depth;
+  };
+
   Mixer(const Basis& basis, const Density& like);
 
   /// pw.x's estimate of the error in the energy, with Δ = output − input:
@@ -23,7 +29,7 @@ class Mixer {
 
   /// Finds the combination of the steps so far with the least such error, and moves on from there
   /// along the preconditioned residual.
-  Density next(const Density& in, const Density& out, const Screening& screening);
+  Density next(const Density& in, const Density& out, const Screening& screening, Caution caution);
 
   /// The steps that it holds, and the input and output of each, oldest first.
   Index size() const { return std::min(n_steps_, depth); }
@@ -33,7 +39,7 @@ class Mixer {
 
  private:
   /// The Σ c_i = 1 that minimise the error of Σ c_i r_i, by slot.
-  std::vector<double> best_combination() const;
+  std::vector<double> best_combination(Index memory) const;
 
   const Basis& basis_;
   /// Densities are handled as vectors of real numbers, in which the error is Σ metric·Δ².

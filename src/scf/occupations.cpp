@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "scf/tetrahedron_method.hpp"
-#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
@@ -213,7 +212,7 @@ std::vector<double> fermi_surface_weights(const std::vector<double>& eigenvalues
                                           const Electrons& electrons) {
   if (occupations.fermi_levels.empty()) return {};
   const double spread = electrons.smearing == Smearing::fermi_dirac ? 2.3 : 1;
-  const double width = std::max(spread * electrons.smearing_width, tune("LDOSW", 0.02));
+  const double width = std::max(spread * electrons.smearing_width, 0.02);
   std::vector<double> weights(eigenvalues.size());
   auto fermi_level = occupations.fermi_levels.begin();
   for (const Reservoir& reservoir : reservoirs(eigenvalues, discretization, electrons)) {

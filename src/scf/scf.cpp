@@ -4,7 +4,6 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -21,8 +20,16 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// A typical error of the energy, per electron, in a start from free atoms.
+constexpr double error_of_free_atoms = 1e-3;
+
 double weighted_sum(const Occupations& occupations, const std::vector<double>& of_bands) {
   return std::inner_product(of_bands.begin(), of_bands.end(), occupations.weights.begin(), 0.0);
+}
+
+/// A pass of the eigensolver leaves about this much to gain.
+double error_of_bands(const ScfSolution& scf) {
+  return Effort{}.relative_gain * weighted_sum(scf.occupations, scf.gains);
 }
 
 void update_occupations(ScfSolution& scf, const Calculation& calculation) {
@@ -37,25 +44,43 @@ void update_occupations(ScfSolution& scf, const Calculation& calculation) {
 /// Brings the bands close enough to those of H that they add well under `accuracy` to the error of
 /// the energy. A band counts by its filling. Returns the applications of H per band.
 double update_bands(ScfSolution& scf, const Calculation& calculation, double accuracy) {
-  const int max_passes = 8;
+  constexpr int max_passes = 8;
+  const double per_electron = accuracy / calculation.electrons.count / 300;
   double applications = 0;
   for (int pass = 0; pass < max_passes; ++pass) {
     std::vector<double> tolerances = scf.occupations.fillings;
-    for (double& tolerance : tolerances) {
-      tolerance = tune("TOL", 0.01) * accuracy / calculation.electrons.count /
-                  std::max(std::abs(tolerance), tune("EMPTY", 0.01));
-    }
-    const EigensolverPass done = improve_bands(*scf.H, scf.bands, tolerances,
-                                               {int(tune("ITERS", 6)), tune("FRACTION", 0.02)});
+    for (double& entry : tolerances) entry = per_electron / std::max(std::abs(entry), 0.01);
+    EigensolverPass done = improve_bands(*scf.H, scf.bands, tolerances);
     applications += done.applications;
-    scf.gains = done.gains;
+    scf.gains = std::move(done.gains);
     update_occupations(scf, calculation);
-    if (tune("DEBUG", 0))
-      printf("gain %.2e acc %.2e\n", weighted_sum(scf.occupations, done.gains), accuracy);
-    // A pass leaves a few per cent of what it gains.
-    if (weighted_sum(scf.occupations, done.gains) < tune("REPEAT", 10) * accuracy) break;
+    if (error_of_bands(scf) < accuracy / 10) break;
   }
   return applications;
+}
+
+/// Full steps, until several in a row bring no progress. Each such stall halves the steps and
+/// clears the memory; a hundredfold gain restores them.
+Mixer::Caution caution_after(const std::vector<ScfStep>& history) {
+  const int patience = tune("PATIENCE", 5);
+  Mixer::Caution caution{.damping = tune("BETA", 1), .memory = 0};
+  double best = history.front().accuracy;
+  double at_last_stall = 0;
+  int fruitless = -1;
+  for (const ScfStep& step : history) {
+    ++caution.memory;
+    fruitless = step.accuracy < 0.9 * best ? 0 : fruitless + 1;
+    best = std::min(best, step.accuracy);
+    if (fruitless == patience) {
+      caution = {.damping = std::max(caution.damping / 2, 0.1), .memory = Index(tune("MEMORY", 2))};
+      best = at_last_stall = step.accuracy;
+      fruitless = 0;
+    } else if (step.accuracy < at_last_stall / 100) {
+      caution.damping = std::min(2 * caution.damping, 1.0);
+      at_last_stall = step.accuracy;
+    }
+  }
+  return caution;
 }
 
 Screening model_screening(const ScfSolution& scf, const Calculation& calculation) {
@@ -107,11 +132,12 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
   scf.mixer =
       start.mixer ? std::move(start.mixer) : std::make_unique<Mixer>(problem.basis(), scf.rho_in);
   std::optional<Screening> screening;
-  double least_error = start.error.value_or(tune("ACC0", 1e-3) * calculation.electrons.count);
+  double least_error = start.error.value_or(error_of_free_atoms * calculation.electrons.count);
   for (unsigned step = 1;; ++step) {
     const double applications = update_bands(scf, calculation, least_error);
     scf.rho_out = problem.density(scf.bands.psi.view(), scf.weights.view());
-    const double error = scf.mixer->estimate_error(scf.rho_in, scf.rho_out);
+    const double error =
+        std::max(scf.mixer->estimate_error(scf.rho_in, scf.rho_out), error_of_bands(scf));
     least_error = std::min(least_error, error);
 
     scf.history.push_back(
@@ -120,7 +146,8 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
     if (!scf.converged) {
       // The model settles quickly, so it is rebuilt ever more rarely.
       if (std::has_single_bit(step)) screening = model_screening(scf, calculation);
-      scf.rho_next = scf.mixer->next(scf.rho_in, scf.rho_out, *screening);
+      scf.rho_next =
+          scf.mixer->next(scf.rho_in, scf.rho_out, *screening, caution_after(scf.history));
     }
     if (!go_on(scf) || scf.converged || std::cmp_greater_equal(step, calculation.scf.max_steps))
       return scf;

@@ -1,18 +1,22 @@
 #include "scf/screening.hpp"
 
-#include <cstdio>
 #include "core/parallel.hpp"
 #include "linalg/krylov.hpp"
-#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
 
 enum Column { bound, free };
 
-SWELL_INLINE double polarization_filter(double G2, double G02) {
-  return std::sqrt(G2 / (G2 + G02));
-}
+// Bound electrons give ε(G) = 1 + 4πS / (G² + G₀²). ε(0) = 6 lies between the values of molecular
+// and covalent matter, and 4πS is about the Thomas-Fermi wave number squared of a solid.
+constexpr double bound_response = 1.5 / (4 * pi);
+constexpr double G0_squared = 4 * pi * bound_response / (6 - 1);
+/// The density at which S has half its value.
+constexpr double edge_of_matter = 0.005;
+
+/// K
+SWELL_INLINE double polarization_filter(double G2) { return std::sqrt(G2 / (G2 + G0_squared)); }
 
 RealField response_fields(const Grid& grid, MatrixView<const Complex<double>> density,
                           MatrixView<const Complex<double>> fermi_density) {
@@ -24,13 +28,10 @@ RealField response_fields(const Grid& grid, MatrixView<const Complex<double>> de
   const auto rho = rho_values.view();
   const auto D = fermi_values.view();
   const auto response = result.view();
-  const double strength = tune("KTF2", 1.0) / (4 * pi);
-  const double edge = tune("RHO0", 0.005);
-  const double ldos = tune("LDOS", 1);
   parallel_for(grid.executor(), grid.n_points(), [=] SWELL_KERNEL(Index i) {
     const double matter = std::max(rho(i, 0), 0.0);
-    response(i, bound) = strength * matter / (matter + edge);
-    if (is_metal) response(i, free) = ldos * std::max(D(i, 0), 0.0);
+    response(i, bound) = bound_response * matter / (matter + edge_of_matter);
+    if (is_metal) response(i, free) = std::max(D(i, 0), 0.0);
   });
   return result;
 }
@@ -42,15 +43,14 @@ struct Dielectric {
   MatrixView<const double> response;
   double mean_bound;
   double mean_free;
-  double G02;
 
   void divide_by_uniform(VectorView<const Complex<double>> in,
                          VectorView<Complex<double>> out) const {
     const auto G = grid.g_vectors();
-    const double S = mean_bound, D = mean_free, G0 = G02;
+    const double S = mean_bound, D = mean_free;
     parallel_for(grid.executor(), G.size(), [=] SWELL_KERNEL(Index g) {
       const double G2 = G.length2(g);
-      const double chi = D + S * square(polarization_filter(G2, G0));
+      const double chi = D + S * square(polarization_filter(G2));
       out[g] = (g == 0 ? 0 : G2 / (G2 + 4 * pi * chi)) * in[g];
     });
   }
@@ -60,14 +60,13 @@ struct Dielectric {
     const auto G = grid.g_vectors();
     const auto chi = response;
     const bool is_metal = chi.extent(1) == 2;
-    const double G0 = G02;
     divide_by_uniform(in, out);
 
     ReciprocalField potentials{exec, {G.size(), chi.extent(1)}};
     const auto V = potentials.view();
     parallel_for(exec, V.extents(), [=] SWELL_KERNEL(Index g, Index c) {
       const double G2 = G.length2(g);
-      const double filter = c == bound ? polarization_filter(G2, G0) : 1;
+      const double filter = c == bound ? polarization_filter(G2) : 1;
       V(g, c) = (g == 0 ? 0 : filter * std::sqrt(4 * pi / G2)) * out[g];
     });
     RealField values = grid.to_real(V);
@@ -83,7 +82,7 @@ struct Dielectric {
     parallel_for(exec, G.size(), [=] SWELL_KERNEL(Index g) {
       if (g == 0) return;
       const double G2 = G.length2(g);
-      Complex<double> charge = polarization_filter(G2, G0) * induced(g, bound);
+      Complex<double> charge = polarization_filter(G2) * induced(g, bound);
       if (is_metal) charge += induced(g, free);
       out[g] += std::sqrt(4 * pi / G2) * charge;
     });
@@ -106,8 +105,7 @@ void Screening::precondition(VectorView<Complex<double>> residual) const {
   const auto G = grid_->g_vectors();
   const auto response = response_.view();
   const Dielectric epsilon{*grid_, response, mean(exec, response[bound]),
-                           response.extent(1) == 2 ? mean(exec, response[free]) : 0,
-                           tune("KTF2", 1.0) / (tune("EPS", 6) - 1)};
+                           response.extent(1) == 2 ? mean(exec, response[free]) : 0};
 
   Array<Complex<double>> source{exec, {G.size()}};
   auto solution = Array<Complex<double>>::zeros(exec, {G.size()});
@@ -116,14 +114,11 @@ void Screening::precondition(VectorView<Complex<double>> residual) const {
   parallel_for(exec, G.size(),
                [=] SWELL_KERNEL(Index g) { b[g] = (g == 0 ? 0 : 1 / norm(G[g])) * residual[g]; });
   // The operator is linear over the real numbers only, as each G stands for −G too.
-  auto result =
-      linalg::gmres<double>(exec,
-                            [&](VectorView<const double> in, VectorView<double> out) {
-                              epsilon.apply(in.as<Complex<double>>(), out.as<Complex<double>>());
-                            },
-                            b.as<double>(), x.as<double>(),
-                            {.tolerance = tune("GTOL", 0.02), .max_iterations = 40, .restart = 40});
-  if (tune("DEBUG", 0)) printf("gmres %d\n", int(result.iterations));
+  const auto apply = [&](VectorView<const double> in, VectorView<double> out) {
+    epsilon.apply(in.as<Complex<double>>(), out.as<Complex<double>>());
+  };
+  linalg::gmres<double>(exec, apply, b.as<double>(), x.as<double>(),
+                        {.tolerance = 0.02, .max_iterations = 40, .restart = 40});
   epsilon.divide_by_uniform(x, x);
   parallel_for(exec, G.size(), [=] SWELL_KERNEL(Index g) {
     if (g > 0) residual[g] = norm(G[g]) * x[g];

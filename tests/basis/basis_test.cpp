@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "basis/harmonics.hpp"
+#include "basis/symmetrizer.hpp"
+#include "hamiltonian/site_symmetrizer.hpp"
+#include "linalg/vector_ops.hpp"
+#include "scf/initial_guess.hpp"
+#include "support/models.hpp"
+
+namespace swell {
+namespace {
+
+TEST(Harmonics, AreOrthonormal) {
+  const Harmonics harmonics{Harmonics::highest_l};
+  const Index n = harmonics.size();
+  std::vector<double> overlaps(n * n);
+  for (const SpherePoint& point : sphere_quadrature(2 * Harmonics::highest_l)) {
+    const std::vector<double> y = harmonics(point.direction);
+    for (Index e = 0; e < n * n; ++e) overlaps[e] += point.weight * y[e % n] * y[e / n];
+  }
+  for (Index e = 0; e < n * n; ++e) EXPECT_NEAR(overlaps[e], e % n == e / n ? 1 : 0, 1e-13) << e;
+}
+
+TEST(Harmonics, ObeyTheAdditionTheorem) {
+  const Harmonics harmonics{Harmonics::highest_l};
+  const Vec3 a{0.36, 0.48, 0.8};
+  const Vec3 b{-0.6, 0.8, 0};
+  for (int l = 0; l <= Harmonics::highest_l; ++l) {
+    double sum = 0;
+    for (int lm = l * l; lm < square(l + 1); ++lm) sum += harmonics(a)[lm] * harmonics(b)[lm];
+    EXPECT_NEAR(sum, (2 * l + 1) / (4 * pi) * std::legendre(l, dot(a, b)), 1e-14) << l;
+  }
+}
+
+TEST(Harmonics, GauntCoefficientsExpandProducts) {
+  const GauntCoefficients gaunt{3};
+  const std::vector<double> y = Harmonics{6}({0.36, 0.48, 0.8});
+  for (int pair = 0; pair < 16 * 16; ++pair) {
+    double sum = 0;
+    for (int c = 0; c < 49; ++c) sum += gaunt(pair % 16, pair / 16, c) * y[c];
+    EXPECT_NEAR(sum, y[pair % 16] * y[pair / 16], 1e-13) << pair;
+  }
+}
+
+class Fields : public test::OnLinkedDevice {
+ protected:
+  template <class T, int Rank>
+  double distance(Array<T, Rank> a, const Array<T, Rank>& b) const {
+    linalg::axpy(exec, -1.0, b.view(), a.view());
+    return linalg::norm(exec, a.view().flat());
+  }
+};
+
+TEST_F(Fields, ObeyParsevalAndPartialIntegration) {
+  const Calculation calculation = test::distorted_crystal(test::all_models()[0]);
+  const test::System system{exec, calculation, calculation.crystal};
+  const Grid& grid = system.basis.dense();
+  const Density rho = initial_density(system.problem, calculation.electrons);
+  const RealField values = grid.to_real(rho.field.view());
+  EXPECT_LT(distance(grid.to_reciprocal(values.view()), rho.field), 1e-15);
+  EXPECT_NEAR(grid.integrate(rho.total()), 12, 1e-12);
+  EXPECT_NEAR(grid.integrate_product(values.view()[0], values.view()[0]),
+              grid.integrate_product(rho.total(), rho.total()), 1e-13);
+
+  const RealField gradient = grid.gradient(rho.field.view());
+  const double steepness = grid.dv() * square(linalg::norm(exec, gradient.view().flat()));
+  ASSERT_GT(steepness, 0.01);
+  EXPECT_NEAR(grid.integrate_product(rho.total(), grid.divergence(gradient.view()).view()[0]),
+              -steepness, 1e-13);
+}
+
+/// Diamond has fractional translations, and operations that exchange its atoms.
+TEST_F(Fields, SymmetrizationIsAProjectionThatKeepsTheCrystal) {
+  const Calculation calculation = read_job(
+                                      "&control pseudo_dir='/usr/share/espresso/pseudo' /\n"
+                                      "&system ibrav=2, celldm(1)=6.7, nat=2, ntyp=1, ecutwfc=12 "
+                                      "/\nATOMIC_SPECIES\nC 12 C.pbe-rrkjus.UPF\n"
+                                      "ATOMIC_POSITIONS alat\nC 0 0 0\nC 0.25 0.25 0.25\n",
+                                      "diamond", {})
+                                      .calculation;
+  ASSERT_EQ(calculation.symmetry.size(), 48);
+  const test::System system{exec, calculation, calculation.crystal};
+  const Basis& basis = system.basis;
+  const Symmetrizer symmetrizer{basis.dense(), calculation.symmetry};
+  const auto symmetrized = [&](ReciprocalField field) {
+    symmetrizer.symmetrize(field.view());
+    return field;
+  };
+  const ReciprocalField atoms = initial_density(system.problem, calculation.electrons).field;
+  EXPECT_LT(distance(symmetrized(atoms.copy()), atoms), 1e-14);
+
+  // Augmenting and then symmetrising must be the same as the reverse.
+  Orbitals psi{exec, {basis.waves().length(), 2, 1}};
+  randomize(basis, basis.waves().all(), psi.view(), 0);
+  const auto weights = to_device<2>(exec, std::vector<double>{1, 2}, {2, 1});
+  const auto charge_of = [&](const SiteMatrices& occupancies) {
+    auto field = ReciprocalField::zeros(exec, atoms.extents());
+    system.problem.augmentation().add_density(occupancies, field.view());
+    return field;
+  };
+  const SiteMatrices raw = system.problem.projectors().occupancies(psi.view(), weights.view());
+  const SiteSymmetrizer sites{basis, system.problem.projectors(), calculation.symmetry};
+  const ReciprocalField average = symmetrized(charge_of(raw));
+  ASSERT_GT(distance(charge_of(raw), average), 1e-5);
+  EXPECT_LT(distance(charge_of(sites.symmetrized(raw)), average), 1e-14);
+  EXPECT_LT(distance(symmetrized(average.copy()), average), 1e-14);
+}
+
+}  // namespace
+}  // namespace swell
