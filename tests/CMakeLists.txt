@@ -26,10 +26,22 @@ set_tests_properties(linalg_package PROPERTIES LABELS linalg)
 
 # Code that runs on the host alone.
 test_sources(files crystal xc pseudo io)
-if(files)
 add_executable(host_tests ${files})
 target_link_libraries(host_tests PRIVATE test_support swell::swell PkgConfig::libxc)
 add_test(NAME host COMMAND host_tests)
+
+# The physics. One set of objects is linked against the CPU's kernels and against the GPU's.
+test_sources(files basis hamiltonian scf)
+add_library(physics_test_objects OBJECT ${files})
+target_link_libraries(physics_test_objects PUBLIC test_support swell::swell)
+add_executable(physics_tests support/linked_device.cpp)
+target_link_libraries(physics_tests PRIVATE physics_test_objects)
+add_test(NAME physics COMMAND physics_tests)
+if(SWELL_HAS_CUDA)
+  add_executable(physics_tests_gpu support/linked_device.cpp)
+  target_compile_definitions(physics_tests_gpu PRIVATE SWELL_LINKED_TO_GPU)
+  target_link_libraries(physics_tests_gpu PRIVATE swell_physics_cuda physics_test_objects)
+  add_test(NAME physics_gpu COMMAND physics_tests_gpu)
 endif()
 
 # tests/fuzz/run builds these with clang. They are listed so that the linter knows their flags.
