@@ -13,7 +13,6 @@
 #include "scf/initial_guess.hpp"
 #include "scf/memory_plan.hpp"
 #include "scf/mixer.hpp"
-#include "scf/tune.hpp"
 
 namespace swell {
 namespace {
@@ -62,8 +61,8 @@ double update_bands(ScfSolution& scf, const Calculation& calculation, double acc
 /// Full steps, until several in a row bring no progress. Each such stall halves the steps and
 /// clears the memory; a hundredfold gain restores them.
 Mixer::Caution caution_after(const std::vector<ScfStep>& history) {
-  const int patience = tune("PATIENCE", 5);
-  Mixer::Caution caution{.damping = tune("BETA", 1), .memory = 0};
+  constexpr int patience = 5;
+  Mixer::Caution caution{.memory = 0};
   double best = history.front().accuracy;
   double at_last_stall = 0;
   int fruitless = -1;
@@ -72,7 +71,7 @@ Mixer::Caution caution_after(const std::vector<ScfStep>& history) {
     fruitless = step.accuracy < 0.9 * best ? 0 : fruitless + 1;
     best = std::min(best, step.accuracy);
     if (fruitless == patience) {
-      caution = {.damping = std::max(caution.damping / 2, 0.1), .memory = Index(tune("MEMORY", 2))};
+      caution = {.damping = std::max(caution.damping / 2, 0.1), .memory = 2};
       best = at_last_stall = step.accuracy;
       fruitless = 0;
     } else if (step.accuracy < at_last_stall / 100) {

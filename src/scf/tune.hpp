@@ -1,8 +1,0 @@
-#pragma once
-#include <cstdlib>
-namespace swell {
-inline double tune(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-}  // namespace swell
