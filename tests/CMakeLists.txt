@@ -25,7 +25,7 @@ add_test(NAME linalg_package COMMAND ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_D
 set_tests_properties(linalg_package PROPERTIES LABELS linalg)
 
 # Code that runs on the host alone.
-test_sources(files crystal xc pseudo io)
+test_sources(files crystal xc pseudo workflow io)
 add_executable(host_tests ${files})
 target_link_libraries(host_tests PRIVATE test_support swell::swell PkgConfig::libxc)
 add_test(NAME host COMMAND host_tests)

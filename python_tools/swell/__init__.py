@@ -14,6 +14,7 @@ from swell.result import (
     Loewdin,
     PlaneWaves,
     Result,
+    Trajectory,
     load,
 )
 
@@ -27,5 +28,6 @@ __all__ = [
     "Loewdin",
     "PlaneWaves",
     "Result",
+    "Trajectory",
     "load",
 ]

@@ -73,6 +73,26 @@ class DensityOfStates(NamedTuple):
     projected: Floats | None
 
 
+class Trajectory(NamedTuple):
+    """The geometries of a relaxation or a dynamics. The first axis runs over its steps."""
+
+    cell: Floats
+    positions: Floats
+    """[step, atom, xyz], Cartesian."""
+    energy: Floats
+    forces: Floats
+    """Those of fixed coordinates are 0."""
+    stress: Floats | None
+    scf_steps: NDArray[np.int64]
+    accepted: NDArray[np.int64] | None
+    """In a relaxation: 0 for a step that went uphill and was taken back."""
+    enthalpy: Floats | None
+    velocities: Floats | None
+    kinetic_energy: Floats | None
+    temperature: Floats | None
+    """In kelvin."""
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """What a run found, in hartree and bohr. What it did not compute is None."""
@@ -111,6 +131,13 @@ class Result:
     scf_energies: Floats | None
     scf_accuracies: Floats | None
 
+    def trajectory(self) -> Trajectory:
+        """Reads the ionic steps."""
+        with _open(self.path) as file:
+            if "ions/energy" in file:
+                return Trajectory(*(_optional(file["ions"], name) for name in Trajectory._fields))
+        raise FormatError(f"{self.path} holds no ionic steps")
+
     def dos(self) -> DensityOfStates:
         """Reads the density of states."""
         with _open(self.path) as file:
@@ -139,7 +166,9 @@ class Result:
         with _open(self.path) as file:
             if "orbitals" in file:
                 return _plane_waves(file[f"orbitals/{index}"])
-        raise FormatError(f"{self.path} holds no orbitals: 'nscf', 'bands' and disk_io = 'none' omit them")
+        raise FormatError(
+            f"{self.path} holds no orbitals: 'nscf', 'bands' and disk_io = 'none' omit them"
+        )
 
 
 def load(path: str | os.PathLike[str], *, allow_checkpoint: bool = False) -> Result:

@@ -18,9 +18,8 @@ std::string components(Vec3 v) {
   return fmt::format("{:16.10f} {:16.10f} {:16.10f}", v.x, v.y, v.z);
 }
 
-/// The next geometry as cards of an input. ASE expects the cell exactly five lines above the atoms.
-std::string geometry(const Job& job) {
-  const Crystal& crystal = job.ions.next;
+/// A geometry as cards of an input. ASE expects the cell exactly five lines above the atoms.
+std::string geometry(const Job& job, const Crystal& crystal) {
   std::string text;
   if (job.motion->moves_cell()) {
     text +=
@@ -30,14 +29,16 @@ std::string geometry(const Job& job) {
       text += components(crystal.lattice.vectors[i] / units::angstrom) + "\n";
     text += "\n";
   }
-  text += fmt::format("ATOMIC_POSITIONS ({})\n", job.position_unit);
+  // Beside a cell in ångström, alat would be read as the length of its first vector.
+  const bool is_crystal =
+      job.position_unit == "crystal" || (job.position_unit == "alat" && job.motion->moves_cell());
+  text += fmt::format("ATOMIC_POSITIONS ({})\n", is_crystal ? "crystal" : job.position_unit);
   const double unit = job.position_unit == "alat"       ? job.alat
                       : job.position_unit == "angstrom" ? units::angstrom
                                                         : 1;
   for (std::size_t a = 0; a < crystal.atoms.size(); ++a) {
     const Atom& atom = crystal.atoms[a];
-    const Vec3 x = job.position_unit == "crystal" ? atom.position
-                                                  : crystal.lattice.cartesian(atom.position) / unit;
+    const Vec3 x = is_crystal ? atom.position : crystal.lattice.cartesian(atom.position) / unit;
     text += fmt::format("{:<6} {}", defused(job.calculation.species[atom.species].label),
                         components(x));
     const Int3 free = job.motion->movable[a];
@@ -67,16 +68,17 @@ std::string relaxation_step(const Job& job) {
                         steps.size(), steps.size() - 1);
     text += "     End of BFGS Geometry Optimization\n\n";
     text += fmt::format("     Final {:<8} = {:18.10f} Ry\n\n", quantity, value);
-    text += "Begin final coordinates\n" + geometry(job) + "End final coordinates\n\n";
-    if (options.cell)
-      text += "     Final scf calculation at the relaxed structure, in a new basis.\n\n";
-    return text;
+    text +=
+        "Begin final coordinates\n" + geometry(job, job.ions.next) + "End final coordinates\n\n";
+    if (!options.cell) return text;
+    return text + "     Final scf calculation at the relaxed structure, in a new basis.\n\n" +
+           report_kpoints(job);
   }
   text += fmt::format("     number of scf cycles    = {:3}\n", steps.size());
   text += fmt::format("     {:<8} new            = {:18.10f} Ry{}\n", quantity, value,
                       steps.back().accepted ? "" : " (uphill: going back)");
   text += fmt::format("     new trust radius        = {:18.10f} bohr\n\n", job.ions.trust_radius);
-  return text + geometry(job) + "\n";
+  return text + geometry(job, job.ions.next) + "\n";
 }
 
 std::string dynamics_step(const Job& job) {
@@ -90,8 +92,9 @@ std::string dynamics_step(const Job& job) {
       "     kinetic energy (Ekin) = {:18.8f} Ry\n"
       "     temperature           = {:18.8f} K\n"
       "     Ekin + Etot (const)   = {:18.8f} Ry\n\n{}",
-      job.ions.steps.size(), time / (1000 * units::femtosecond), geometry(job), kinetic / rydberg,
-      integrator.temperature(step.velocities) / units::kelvin, (kinetic + step.energy) / rydberg,
+      job.ions.steps.size(), time / (1000 * units::femtosecond), geometry(job, job.ions.next),
+      kinetic / rydberg, integrator.temperature(step.velocities) / units::kelvin,
+      (kinetic + step.energy) / rydberg,
       job.ions.finished ? "     End of molecular dynamics calculation\n\n" : "");
 }
 
@@ -112,6 +115,8 @@ std::string report_ionic_step(const Job& job) {
 
 GroundState run_motion(const Executor& exec, Job& job, const MemoryPlan& plan,
                        const RunHooks& hooks) {
+  // The header has the input's geometry, which readers would take for that of the next results.
+  if (hooks.start.ions) print(fmt::format("\n{}\n", geometry(job, hooks.start.ions->next)));
   const MotionObserver observer{
       .on_scf = [&](const GroundState& state) { print(report_results(job, state)); },
       .on_step = [&] { print(report_ionic_step(job)); }};

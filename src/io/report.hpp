@@ -37,6 +37,9 @@ std::vector<EnergyTerm> grouped_terms(const std::vector<EnergyTerm>& terms);
 /// The first line, by which readers know the format.
 std::string report_banner();
 
+/// In the present cell.
+std::string report_kpoints(const Job& job);
+
 /// The banner, the crystal, the model, the k-points and the memory plan.
 std::string report_header(const Job& job, const std::string& device, const MemoryPlan& plan);
 

@@ -98,19 +98,6 @@ std::string structure(const Job& job) {
   return text + "\n";
 }
 
-std::string kpoint_list(const Job& job) {
-  const Discretization& discretization = job.calculation.discretization;
-  std::string text = fmt::format("     number of k points= {:5}\n", discretization.kpoints.size());
-  text += "                       cart. coord. in units 2pi/alat\n";
-  int number = 0;
-  for (const KPoint& k : discretization.kpoints) {
-    const Vec3 v = in_tpiba(job, k);
-    text += fmt::format("        k({:5}) = ( {:12.8f} {:12.8f} {:12.8f}), wk = {:12.8f}\n",
-                        ++number, v.x, v.y, v.z, 2 * k.weight / discretization.n_spins);
-  }
-  return text + "\n";
-}
-
 std::string memory_table(const MemoryPlan& plan) {
   std::string text = entry("memory needed", format_bytes(plan.total_bytes()));
   for (const MemoryUse& use : plan.uses) {
@@ -164,10 +151,23 @@ std::string report_banner() {
   return fmt::format("Program PWSCF v.7.5 output format, written by {}\n\n", program_name());
 }
 
+std::string report_kpoints(const Job& job) {
+  const Discretization& discretization = job.calculation.discretization;
+  std::string text = fmt::format("     number of k points= {:5}\n", discretization.kpoints.size());
+  text += "                       cart. coord. in units 2pi/alat\n";
+  int number = 0;
+  for (const KPoint& k : discretization.kpoints) {
+    const Vec3 v = in_tpiba(job, k);
+    text += fmt::format("        k({:5}) = ( {:12.8f} {:12.8f} {:12.8f}), wk = {:12.8f}\n",
+                        ++number, v.x, v.y, v.z, 2 * k.weight / discretization.n_spins);
+  }
+  return text + "\n";
+}
+
 std::string report_header(const Job& job, const std::string& device, const MemoryPlan& plan) {
   const Calculation& calculation = job.calculation;
   return origin(job, device) + model(calculation) + basis(calculation.discretization, plan) +
-         species_table(calculation.species) + structure(job) + kpoint_list(job) +
+         species_table(calculation.species) + structure(job) + report_kpoints(job) +
          memory_table(plan);
 }
 

@@ -14,6 +14,11 @@ std::mt19937_64 random_stream(Index step) {
   return std::mt19937_64{seed};
 }
 
+std::vector<Vec3> scaled(std::vector<Vec3> velocities, double factor) {
+  for (Vec3& v : velocities) v = factor * v;
+  return velocities;
+}
+
 }  // namespace
 
 Integrator::Integrator(const MotionOptions& options, const std::vector<Atom>& atoms,
@@ -51,9 +56,12 @@ std::vector<Vec3> Integrator::constrained(std::vector<Vec3> velocities) const {
   return velocities;
 }
 
-/// Those given, or else Maxwell's at exactly the thermostat's temperature, or else none.
+/// Those given, after the thermostat; or else Maxwell's at exactly the thermostat's temperature; or
+/// else none.
 std::vector<Vec3> Integrator::first_velocities() const {
-  if (!dynamics_.velocities.empty()) return dynamics_.velocities;
+  if (const std::vector<Vec3>& given = dynamics_.velocities; !given.empty()) {
+    return scaled(given, rescaling(temperature(given), 1));
+  }
   std::vector<Vec3> velocities(masses_.size());
   if (dynamics_.thermostat == Thermostat::none || degrees_of_freedom() == 0) return velocities;
   std::mt19937_64 random = random_stream(0);
@@ -62,9 +70,7 @@ std::vector<Vec3> Integrator::first_velocities() const {
     velocities[a] = Vec3{normal(random), normal(random), normal(random)} / std::sqrt(masses_[a]);
   }
   velocities = constrained(velocities);
-  const double factor = std::sqrt(dynamics_.temperature / temperature(velocities));
-  for (Vec3& v : velocities) v = factor * v;
-  return velocities;
+  return scaled(velocities, std::sqrt(dynamics_.temperature / temperature(velocities)));
 }
 
 /// λ. Berendsen et al., J. Chem. Phys. 81, 3684 (1984); Bussi, Donadio and Parrinello,
@@ -104,9 +110,7 @@ void Integrator::advance(IonicState& state) const {
   } else {
     const IonicStep& before = state.steps[state.steps.size() - 2];
     const double lambda = rescaling(temperature(before.velocities), std::ssize(state.steps));
-    std::vector<Vec3> arriving = kicked(before.velocities, before.forces);
-    for (Vec3& v : arriving) v = lambda * v;
-    step.velocities = kicked(arriving, step.forces);
+    step.velocities = kicked(scaled(kicked(before.velocities, before.forces), lambda), step.forces);
   }
   const std::vector<Vec3> leaving = kicked(step.velocities, step.forces);
   state.next = step.crystal;

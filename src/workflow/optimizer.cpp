@@ -159,8 +159,9 @@ void judge(const Optimizer& optimizer, IonicState& state) {
     radius = std::max(radius, 2 * length);
   }
   radius = std::clamp(radius, smallest_radius, largest_radius);
-  // A surface that rises even over the shortest move has a jump, which the forces may still cross.
-  state.steps.back().accepted = gain >= 0 || length < 2 * smallest_radius;
+  // A surface that rises again over the shortest move has a jump, which the forces may still cross.
+  const bool is_cornered = !state.steps[last - 1].accepted && length < 2 * smallest_radius;
+  state.steps.back().accepted = gain >= 0 || is_cornered;
 }
 
 /// s·y is the mean curvature of a move. The cubic through both energies gives that at its end.

@@ -26,6 +26,29 @@ void expect_refusal(std::string_view keywords, const char* words) {
 
 constexpr std::string_view mesh = "automatic\n  2 2 2 0 0 0";
 
+TEST(BadInput, Motion) {
+  const auto expect = [](std::string_view task, std::string_view namelist, std::string_view card,
+                         int line, const char* words) {
+    expect_error({{"scf", task},
+                  {"&electrons", "@ &electrons"},
+                  {"@", namelist},
+                  {"K_P", "@K_P"},
+                  {"@", card}},
+                 line, words);
+  };
+  const char* const from_input = "&ions ion_velocities = 'from_input' /\n";
+  expect("vc-relax", "&cell cell_dofree = '2Dxz' /\n", "", 11, "Did you mean 2Dxy?");
+  expect("vc-relax", "&cell cell_dofree = '2Dshape' /\n", "", 11, "in the xy plane");
+  expect("vc-relax", "&cell cell_dynamics = 'pr' /\n", "", 11, "not supported yet");
+  expect("relax", "&ions ion_dynamics = 'verlet' /\n", "", 11, "with calculation = 'relax'");
+  expect("relax", "", "CONSTRAINTS\n1\n'distance' 1 2\n", 19, "CONSTRAINTS card is not supported");
+  expect("md", "&ions ion_temperature = 'nose' /\n", "", 11, "not supported yet");
+  expect("md", "&ions ion_temperature = 'svr', nraise = 0 /\n", "", 11, "at least 1");
+  expect("md", from_input, "", 11, "needs an ATOMIC_VELOCITIES card");
+  expect("md", from_input, "ATOMIC_VELOCITIES\nSi 0 0 0\n", 20, "ends after 1 of 2 lines");
+  expect("md", from_input, "ATOMIC_VELOCITIES\nSi 0 0 0\nC 0 0 0\n", 22, "in the same order");
+}
+
 TEST(BadInput, Syntax) {
   expect_error({{"12.0\n/", "12.0"}}, 4, "&SYSTEM is not closed");
   expect_error({{"e-10\n/", "e-10"}}, 11, "not closed before 'ATOMIC_SPECIES'");

@@ -11,7 +11,7 @@ from driver import DATA, EXAMPLE_NAMES, PROGRAM, QUICK, ROOT, run_swell
 
 # A larger collection of pw.x's results, kept outside the repository, and what must pass of it.
 COLLECTION = ROOT.parent / "shared"
-GROUPS = ["cases/core", "inputs"]
+GROUPS = ["cases/core", "cases/workflow", "inputs"]
 
 TOLERANCES = {
     "total_energy_ry": 1e-6,  # per atom

@@ -9,7 +9,7 @@
 #include "core/units.hpp"
 #include "workflow/ionic_state.hpp"
 
-namespace swell::testing {
+namespace swell::test {
 
 /// A sum over atoms of a function of the vectors to their neighbours.
 struct Surface {
@@ -132,4 +132,4 @@ inline Crystal rattled(Crystal crystal, double distance, double strain, unsigned
   return crystal;
 }
 
-}  // namespace swell::testing
+}  // namespace swell::test
