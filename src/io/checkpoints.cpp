@@ -33,8 +33,8 @@ double result_bytes(const Job& job, const MemoryPlan& plan) {
   const Discretization& discretization = job.calculation.discretization;
   const double n_orbitals = static_cast<double>(discretization.kpoints.size()) *
                             discretization.n_spins * job.calculation.electrons.n_bands;
-  const double orbital_bytes =
-      job.saves_orbitals ? sizeof(Complex<double>) * plan.n_plane_waves : 0;
+  const bool has_orbitals = job.saves_orbitals && job.calculation.task == Task::scf;
+  const double orbital_bytes = has_orbitals ? sizeof(Complex<double>) * plan.n_plane_waves : 0;
   return density_bytes(discretization, plan) + n_orbitals * orbital_bytes;
 }
 

@@ -14,6 +14,7 @@
 #include "io/saved_run.hpp"
 #include "io/system_differences.hpp"
 #include "workflow/fixed_density.hpp"
+#include "workflow/spectrum.hpp"
 
 namespace swell {
 namespace {
@@ -78,6 +79,43 @@ void copy_levels(const hdf5::Reader& file, GroundState& state) {
   if (state.fermi_levels.empty()) state.highest_occupied = file.scalar("bands/highest_occupied");
 }
 
+GroundState read_kpoints(const hdf5::Reader& file, const Calculation& calculation) {
+  hdf5::Shape shape{calculation.discretization.n_spins,
+                    std::ssize(calculation.discretization.kpoints), calculation.electrons.n_bands};
+  GroundState state;
+  state.eigenvalues = file.read<double>("bands/eigenvalues", shape);
+  state.n_plane_waves = file.read<int>("basis/n_plane_waves", {hdf5::any_length});
+  if (std::ssize(state.n_plane_waves) > shape[1]) throw hdf5::Error{"it has too many k-points"};
+  shape.push_back(std::ssize(orbital_labels(calculation)));
+  if (calculation.wants_projections && shape.back() > 0) {
+    state.projections = file.read<double>("projections/weights", shape);
+  }
+  return state;
+}
+
+/// What the job's checkpoint holds, if there is one.
+GroundState finished_kpoints(const Job& job) {
+  const std::string path = checkpoint_path(job);
+  if (!fs::exists(path)) {
+    spdlog::warn("{}: there is no checkpoint {} yet. Starting afresh.", job.file, path);
+    return {};
+  }
+  const SavedRun saved{path};
+  const Calculation& there = saved.system();
+  const Calculation& here = job.calculation;
+  return saved.read([&](const hdf5::Reader& file) {
+    const bool has_same_density = file.scalar("source/energy") == energy_of_earlier_run(job);
+    require_no_differences(path,
+                           {has_same_density ? Differences{} : Differences{"the density"},
+                            model_differences(there, here),
+                            kpoint_differences(there.discretization, here.discretization),
+                            filling_differences(there.electrons, here.electrons)},
+                           "Start from scratch.");
+    print(fmt::format("     Continuing from {}\n\n", defused(path)));
+    return read_kpoints(file, here);
+  });
+}
+
 }  // namespace
 
 void adopt_earlier_run(Job& job, InputOverrides overrides) {
@@ -102,19 +140,26 @@ void adopt_earlier_run(Job& job, InputOverrides overrides) {
   job.earlier_run = saved;
 }
 
+double energy_of_earlier_run(const Job& job) {
+  return job.earlier_run->read(
+      [](const hdf5::Reader& file) { return file.scalar("energy/total"); });
+}
+
 GroundState continue_earlier_run(const Executor& exec, const Job& job, const MemoryPlan& plan,
-                                 const std::function<bool()>& should_stop) {
-  const DensityCoefficients density = job.earlier_run->density();
+                                 const RunHooks& hooks) {
+  GroundState state = job.restarts ? finished_kpoints(job) : GroundState{};
+  state.density = job.earlier_run->density();
   print(
       fmt::format("     Band Structure Calculation with the density of {}\n\n"
                   "      points done   H/band   seconds\n",
                   defused(job.earlier_run->path())));
-  const auto on_group = [](const BandsProgress& progress) {
+  const auto on_group = [&](const BandsProgress& progress, const GroundState& so_far) {
     print(fmt::format("     {:12} {:8.1f} {:9.3f}\n", progress.n_kpoints, progress.applications,
                       progress.seconds));
+    hooks.offer_checkpoint([&] { return Snapshot{job.calculation, so_far}; });
   };
-  GroundState state =
-      solve_fixed_density(exec, job.calculation, plan, density, {on_group, should_stop});
+  state = solve_fixed_density(exec, job.calculation, plan, std::move(state),
+                              {on_group, hooks.should_stop});
   if (job.calculation.task == Task::bands) {
     job.earlier_run->read([&](const hdf5::Reader& file) { copy_levels(file, state); });
   }

@@ -1,12 +1,10 @@
 // 'nscf' and 'bands', which take their density from the result of an earlier run.
 #pragma once
 
-#include <functional>
-
 #include "core/executor.hpp"
 #include "io/input.hpp"
 #include "scf/memory_plan.hpp"
-#include "scf/results.hpp"
+#include "workflow/hooks.hpp"
 
 namespace swell {
 
@@ -14,8 +12,12 @@ namespace swell {
 /// structure and grid. `overrides` are those that the job was read with.
 void adopt_earlier_run(Job& job, InputOverrides overrides);
 
-/// Solves for the bands of a job that has adopted its earlier run, and reports the progress.
+/// It tells one density from another.
+double energy_of_earlier_run(const Job& job);
+
+/// Solves for the bands of a job that has adopted its earlier run, and reports the progress. A
+/// checkpoint holds the k-points that are finished.
 GroundState continue_earlier_run(const Executor& exec, const Job& job, const MemoryPlan& plan,
-                                 const std::function<bool()>& should_stop);
+                                 const RunHooks& hooks);
 
 }  // namespace swell

@@ -83,7 +83,7 @@ void set_controls(const Settings& settings, const InputOverrides& overrides, Job
   job.prefix = text_or(settings, "prefix", overrides.default_prefix.value_or("pwscf"));
   job.outdir =
       overrides.outdir.value_or(text_or(settings, "outdir", environment("ESPRESSO_TMPDIR", "./")));
-  job.saves_orbitals = settings.text("disk_io") != "none" && job.calculation.task == Task::scf;
+  job.saves_orbitals = settings.text("disk_io") != "none";
   job.restarts = settings.text("restart_mode") == "restart";
   job.starts_from_saved_density = settings.text("startingpot") == "file";
   job.starts_from_saved_orbitals = settings.text("startingwfc") == "file";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "io/earlier_run.hpp"
 #include "io/hdf5.hpp"
 #include "io/ionic_history.hpp"
 #include "io/output_files.hpp"
@@ -204,8 +205,11 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   write_model(file, calculation);
   write_basis(file, calculation.discretization, state);
   write_bands(file, calculation, state);
-  if (state.converged) write_spectrum(file, job, calculation, state);
-  if (calculation.task != Task::scf) return;
+  write_spectrum(file, job, calculation, state);
+  if (job.earlier_run) {
+    file.write_scalar("source/energy", "hartree", energy_of_earlier_run(job));
+    return;
+  }
   write_energy_and_derivatives(file, state);
   write_history(file, calculation.scf, state.history);
   if (calculation.discretization.n_spins == 2) write_magnetization(file, state.history);

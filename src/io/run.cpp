@@ -87,7 +87,7 @@ ExitStatus explain_unfinished(const Job& job, const GroundState& state) {
 
 /// Runs the workflow that the job names.
 GroundState compute(const Executor& exec, Job& job, const MemoryPlan& plan, const RunHooks& hooks) {
-  if (job.earlier_run) return continue_earlier_run(exec, job, plan, hooks.should_stop);
+  if (job.earlier_run) return continue_earlier_run(exec, job, plan, hooks);
   if (job.motion) return run_motion(exec, job, plan, hooks);
   return find_ground_state(exec, job.calculation, plan, hooks);
 }
@@ -199,7 +199,7 @@ class Batch {
     const GroundState state = compute(exec, job, plan, hooks);
     if (!job.motion) print(report_results(job, state));
     if (state.converged) warn_of_too_few_bands(job, state);
-    if (state.converged || !job.earlier_run) save(exec, job, state);
+    if (!state.eigenvalues.empty() || !job.earlier_run) save(exec, job, state);
 
     std::vector<Timing> timings = take_timings();
     timings.insert(timings.begin(), start_up);

@@ -166,8 +166,9 @@ void warn_of_too_few_bands(const Job& job, const GroundState& state) {
 
 void write_spectrum(Writer& file, const Job& job, const Calculation& calculation,
                     const GroundState& state) {
-  if (const auto gap = find_band_gap(calculation, state)) write_gap(file, *gap);
   if (!state.projections.empty()) write_projections(file, calculation, state);
+  if (!state.converged) return;
+  if (const auto gap = find_band_gap(calculation, state)) write_gap(file, *gap);
   if (calculation.task == Task::bands) {
     write_path(file, job);
   } else if (calculation.task == Task::nscf || calculation.wants_projections) {

@@ -21,8 +21,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The most that a band may gain in its last pass: 3 µeV, far below the 1 meV that is promised.
-constexpr double target_gain = 1e-7;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The most that a band may gain in its last pass, 0.3 µeV. Its error is about as small, except
+/// where the last band cuts through a dense cluster of levels; there it reaches 20 µeV.
+constexpr double target_gain = 1e-8;
 
 Discretization with_kpoints(Discretization discretization, Index first, Index count) {
   const auto from = discretization.kpoints.begin() + first;
@@ -73,7 +76,7 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
 
   Bands bands = random_bands(H, bands_with_buffer(calculation));
   const std::vector<double> targets(bands.eigenvalues.size(), target_gain);
-  std::vector<double> gains(targets.size(), std::numeric_limits<double>::infinity());
+  std::vector<double> gains(targets.size(), infinity);
   const BandConvergence convergence =
       converge_bands(H, bands, n_bands, targets, gains, hooks.should_stop);
   result.stopped = convergence.n_unconverged > 0 && hooks.should_stop();
@@ -99,7 +102,7 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
     result.n_plane_waves.push_back(size);
   }
   const std::chrono::duration<double> elapsed = Clock::now() - start;
-  hooks.on_group({first + count, convergence.applications, elapsed.count()});
+  hooks.on_group({first + count, convergence.applications, elapsed.count()}, result);
 }
 
 }  // namespace
@@ -114,34 +117,35 @@ MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory,
   for (Index n_groups = 1;; n_groups += 1 + n_groups / 8) {
     const Index count = ceil_div(n_kpoints, n_groups);
     group.discretization.kpoints.resize(count);
-    MemoryPlan plan = plan_memory(group, memory, available_bytes);
+    // Smaller groups cost less time than a slower batching, which is thus the last resort.
+    const bool is_small = count <= enough_kpoints;
+    MemoryPlan plan = plan_memory(group, memory, is_small ? available_bytes : infinity);
     plan.kpoints_at_once = count;
-    const bool is_modest = plan.uses.front().bytes <= enough_bytes || count <= enough_kpoints;
+    const bool is_modest = is_small || plan.uses.front().bytes <= enough_bytes;
     if (count == 1 || (is_modest && plan.total_bytes() < 0.9 * available_bytes)) return plan;
   }
 }
 
 GroundState solve_fixed_density(const Executor& exec, const Calculation& calculation,
-                                const MemoryPlan& plan, const DensityCoefficients& density,
+                                const MemoryPlan& plan, GroundState state,
                                 const BandsHooks& hooks) {
   if (needs_twin(exec)) {
-    return gpu_twin<solve_fixed_density>()(exec, calculation, plan, density, hooks);
+    return gpu_twin<solve_fixed_density>()(exec, calculation, plan, std::move(state), hooks);
   }
-  GroundState result{.density = density};
-  while (result.n_plane_waves.size() < calculation.discretization.kpoints.size()) {
-    solve_group(exec, calculation, plan, hooks, result);
-    if (result.stopped) return result;
+  while (state.n_plane_waves.size() < calculation.discretization.kpoints.size()) {
+    solve_group(exec, calculation, plan, hooks, state);
+    if (state.stopped) return state;
   }
-  result.converged = true;
+  state.converged = true;
   if (calculation.task == Task::nscf) {
     const Timer timer{exec, "occupations"};
     Occupations occupations =
-        occupy(result.eigenvalues, calculation.discretization, calculation.electrons);
-    result.occupations = std::move(occupations.fillings);
-    result.fermi_levels = occupations.fermi_levels;
-    if (result.fermi_levels.empty()) find_band_edges(result);
+        occupy(state.eigenvalues, calculation.discretization, calculation.electrons);
+    state.occupations = std::move(occupations.fillings);
+    state.fermi_levels = occupations.fermi_levels;
+    if (state.fermi_levels.empty()) find_band_edges(state);
   }
-  return result;
+  return state;
 }
 
 }  // namespace swell

@@ -24,14 +24,15 @@ struct BandsProgress {
 };
 
 struct BandsHooks {
-  std::function<void(const BandsProgress&)> on_group = [](const BandsProgress&) {};
+  /// Called after each group, with a state from which the run could go on.
+  std::function<void(const BandsProgress&, const GroundState&)> on_group = [](auto&, auto&) {};
   std::function<bool()> should_stop = [] { return false; };
 };
 
-/// Gives the eigenvalues and projections and, for 'nscf', the occupations. Unless it is stopped, it
-/// converges every band or throws NumericalError.
+/// Adds the eigenvalues, the projections and, for 'nscf', the occupations to a state that holds the
+/// density. The k-points whose plane waves it has counted are finished. Unless the run is stopped,
+/// it converges every band or throws NumericalError.
 GroundState solve_fixed_density(const Executor& exec, const Calculation& calculation,
-                                const MemoryPlan& plan, const DensityCoefficients& density,
-                                const BandsHooks& hooks);
+                                const MemoryPlan& plan, GroundState state, const BandsHooks& hooks);
 
 }  // namespace swell

@@ -5,9 +5,11 @@
 #include <sstream>
 
 #include "core/units.hpp"
+#include "crystal/bravais.hpp"
 #include "io/input_support.hpp"
 #include "io/pw/keywords.hpp"
 #include "io/pw/numbers.hpp"
+#include "io/pw/special_points.hpp"
 #include "io/pw/text.hpp"
 
 namespace swell::test {
@@ -313,6 +315,27 @@ TEST(Keywords, ReferencePageIsCurrent) {
   const std::string fresh = testing::TempDir() + "keywords.md";
   std::ofstream{fresh} << keyword_reference();
   FAIL() << "the table has changed: copy " << fresh << " to docs/";
+}
+
+TEST(SpecialPoints, LieOnTheSurfaceOfTheBrillouinZone) {
+  using Shape = std::array<double, 6>;
+  for (const int ibrav : {1, 2, 3, 4, 5, 6, 7, 8, 9, -9, 10, 11}) {
+    for (Shape celldm : {Shape{6, 1.1, 1.2, 0.3}, Shape{6, 1.6, 1.9, -0.2}}) {
+      if (ibrav == 7 && celldm[3] > 0) celldm[2] = 0.8;
+      const Lattice lattice = bravais_lattice(ibrav, celldm);
+      const auto points = pw::special_points(ibrav, lattice);
+      EXPECT_GE(points.size(), 3);
+      for (const pw::SpecialPoint& point : points) {
+        double nearest = 1e9;
+        for (int i = 0; i < 27; ++i) {
+          const Vec3 g = to_real(Int3{i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1});
+          if (i != 13) nearest = std::min(nearest, norm(lattice.wave_vector(point.position - g)));
+        }
+        EXPECT_NEAR(norm(lattice.wave_vector(point.position)), nearest, 1e-12)
+            << point.letter << " of ibrav = " << ibrav;
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -3,3 +3,4 @@ swell_sources(swell_physics
       numbers.cpp resolve_basis.cpp resolve_electrons.cpp resolve_kpoints.cpp resolve_species.cpp
       resolve_structure.cpp settings.cpp text.cpp)
 swell_sources(swell_physics CPU resolve_motion.cpp)
+swell_sources(swell_physics CPU special_points.cpp)

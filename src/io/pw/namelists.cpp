@@ -35,7 +35,7 @@ class Reader {
             "this ends a namelist that was never opened. Start it with a line such as &CONTROL.");
       }
       if (rest_.empty() || is_preamble || is_spare_end) continue;
-      sections_.card_lines.push_back({std::string{rest_}, line_});
+      sections_.card_lines.push_back({std::string{rest_}, line_, lines_[next_ - 1].comment});
     }
     return std::move(sections_);
   }

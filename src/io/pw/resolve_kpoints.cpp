@@ -4,46 +4,25 @@
 
 #include "io/pw/limits.hpp"
 #include "io/pw/resolve.hpp"
+#include "io/pw/special_points.hpp"
 
 namespace swell::pw {
 namespace {
 
-struct SpecialPoint {
-  int ibrav;
-  std::string_view letter;
-  /// In units of the reciprocal vectors of that ibrav.
-  Vec3 position;
-};
-
-/// Each is the member of its star that pw.x takes for point_label_type = 'SC'.
-// clang-format off
-constexpr SpecialPoint special_points[] = {
-    {1, "X", {0, 0.5, 0}}, {1, "M", {0.5, 0.5, 0}}, {1, "R", {0.5, 0.5, 0.5}},
-    {2, "X", {0, 0.5, 0.5}}, {2, "L", {0, 0.5, 0}}, {2, "W", {-0.25, 0.5, 0.25}},
-    {2, "K", {-0.375, 0.375, 0}}, {2, "U", {0, 0.625, 0.375}},
-    {3, "H", {0.5, 0.5, -0.5}}, {3, "P", {0.75, 0.25, -0.25}}, {3, "N", {0.5, 0, -0.5}},
-    {4, "M", {0.5, 0, 0}}, {4, "K", {2.0 / 3, -1.0 / 3, 0}}, {4, "A", {0, 0, 0.5}},
-    {4, "L", {0.5, 0, 0.5}}, {4, "H", {2.0 / 3, -1.0 / 3, 0.5}},
-    {6, "X", {0, 0.5, 0}}, {6, "M", {0.5, 0.5, 0}}, {6, "Z", {0, 0, 0.5}},
-    {6, "R", {0, 0.5, 0.5}}, {6, "A", {0.5, 0.5, 0.5}},
-};
-// clang-format on
-
-Vec3 special_point(const Settings& settings, const std::string& letter) {
+Vec3 special_point(const Settings& settings, const Lattice& lattice, const std::string& letter) {
   if (letter == "gG" || letter == "Γ") return {};
   if (upper_case(settings.text("point_label_type")) != "SC") {
     throw InputError{"only point_label_type = 'SC' is supported. Give the points' coordinates."};
   }
   const int ibrav = settings.integer("ibrav");
   std::vector<std::string_view> letters{"gG"};
-  for (const SpecialPoint& point : special_points) {
-    if (point.ibrav != ibrav) continue;
+  for (const SpecialPoint& point : special_points(ibrav, lattice)) {
     if (point.letter == letter) return point.position;
     letters.push_back(point.letter);
   }
-  throw InputError{
-      fmt::format("for ibrav = {} swell knows the points {}, but not {}. Give its coordinates.",
-                  ibrav, join(letters), shown(letter))};
+  throw InputError{fmt::format(
+      "for this cell with ibrav = {} swell knows the points {}, but not {}. Give its coordinates.",
+      ibrav, join(letters), shown(letter))};
 }
 
 void check_count(double count, int limit) {
@@ -91,8 +70,9 @@ std::vector<KPoint> listed_points(const Input& input, const Structure& structure
     if (row.weight < 0) {
       throw InputError{fmt::format("line {} has a negative weight. Use 0 or more.", row.line)};
     }
-    const Vec3 k =
-        row.letter.empty() ? to_crystal * row.position : special_point(input.settings, row.letter);
+    const Vec3 k = row.letter.empty()
+                       ? to_crystal * row.position
+                       : special_point(input.settings, structure.crystal.lattice, row.letter);
     rows.push_back({k, row.weight});
     if (!(norm(k) <= limits::zones)) {
       throw InputError{fmt::format(
