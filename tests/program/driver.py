@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SWELL", ROOT / "build/swell")).resolve()
 DATA = Path(__file__).parent / "data"
+DEBIAN_POTENTIALS = Path("/usr/share/espresso/pseudo")
 EXAMPLES = ROOT / "input"
 EXAMPLE_NAMES = sorted(path.stem for path in EXAMPLES.glob("*.in"))
 

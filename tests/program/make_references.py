@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites data/NAME.json: what pw.x, found on PATH, makes of input/NAME.in.
+"""Rewrites data/NAME.json: what pw.x, found on PATH, makes of NAME.in in input/ or data/.
 
     make_references.py [NAME...]
 
@@ -17,16 +17,27 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from driver import DATA, ELECTRONVOLTS, EXAMPLE_NAMES, EXAMPLES, KILOBARS, RYDBERGS, run_swell
+from driver import (
+    DATA,
+    DEBIAN_POTENTIALS,
+    ELECTRONVOLTS,
+    EXAMPLE_NAMES,
+    EXAMPLES,
+    KILOBARS,
+    RYDBERGS,
+    run_swell,
+)
 
 
 def run_pw(name: str, folder: Path) -> ElementTree.Element:
-    text = (EXAMPLES / f"{name}.in").read_text()
+    source = EXAMPLES if name in EXAMPLE_NAMES else DATA
+    potentials = "." if name in EXAMPLE_NAMES else DEBIAN_POTENTIALS
+    text = (source / f"{name}.in").read_text()
     built_in = re.compile(r"^ *(\w+)( +[\d.]+ +)(gth-\S+)$", re.MULTILINE)
     for element, _, potential in built_in.findall(text):
         (folder / f"{element}.upf").write_text(run_swell(folder, "upf", potential, element).report)
     text = built_in.sub(r"\1\2\1.upf", text)
-    text = text.replace("&CONTROL", "&CONTROL\n pseudo_dir = '.', outdir = '.'")
+    text = text.replace("&CONTROL", f"&CONTROL\n pseudo_dir = '{potentials}', outdir = '.'")
     text = re.sub(r"conv_thr = \S+", "conv_thr = 1e-11, diago_full_acc = .true.", text)
     subprocess.run(["pw.x"], input=text, text=True, cwd=folder, check=True, capture_output=True)
     return ElementTree.parse(folder / f"{name}.xml").getroot()

@@ -7,11 +7,11 @@ import sys
 import pytest
 from numpy.testing import assert_allclose
 
-from driver import DATA, EXAMPLE_NAMES, PROGRAM, QUICK, ROOT, run_swell
+from driver import DATA, DEBIAN_POTENTIALS, EXAMPLE_NAMES, PROGRAM, QUICK, ROOT, run_swell
 
 # A larger collection of pw.x's results, kept outside the repository, and what must pass of it.
 COLLECTION = ROOT.parent / "shared"
-GROUPS = ["cases/core", "cases/workflow", "inputs"]
+GROUPS = ["cases/core", "cases/us", "cases/paw", "cases/workflow", "inputs"]
 
 TOLERANCES = {
     "total_energy_ry": 1e-6,  # per atom
@@ -25,14 +25,25 @@ TOLERANCES = {
 }
 
 
-@pytest.mark.parametrize("name", EXAMPLE_NAMES)
-def test_example_gives_what_pw_does_with_the_same_potentials(example, name):
-    actual = example(name).results
+def assert_agrees_with_pw(actual, name):
     expected = json.loads((DATA / f"{name}.json").read_text())
     assert "total_energy_ry" in expected
     for key in expected.keys() - {"source"}:
         allowed = TOLERANCES[key] * (actual["natoms"] if key == "total_energy_ry" else 1)
         assert_allclose(actual[key], expected[key], rtol=0, atol=allowed, err_msg=key)
+
+
+@pytest.mark.parametrize("name", EXAMPLE_NAMES)
+def test_example_gives_what_pw_does_with_the_same_potentials(example, name):
+    assert_agrees_with_pw(example(name).results, name)
+
+
+@pytest.mark.parametrize("name", ["ultrasoft", "paw"])
+def test_augmented_potentials_give_what_pw_does(folder, name):
+    options = ["--json", "result.json", "--pseudo-dir", DEBIAN_POTENTIALS]
+    run = run_swell(folder, *options, DATA / f"{name}.in")
+    assert run.status == 0, run.errors
+    assert_agrees_with_pw(run.results, name)
 
 
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
