@@ -26,8 +26,6 @@ set_tests_properties(linalg_package PROPERTIES LABELS linalg)
 
 # Code that runs on the host alone.
 test_sources(files crystal xc pseudo workflow io)
-test_sources(files crystal xc pseudo scf io)
-if(files)
 add_executable(host_tests ${files})
 target_link_libraries(host_tests PRIVATE test_support swell::swell PkgConfig::libxc)
 add_test(NAME host COMMAND host_tests)
