@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/timer.hpp"
+#include "scf/initial_guess.hpp"
 #include "scf/scf.hpp"
 
 namespace swell {
@@ -33,23 +34,62 @@ std::vector<double> next_tolerances(const Bands& bands, Index n_wanted,
   return tolerances;
 }
 
-}  // namespace
-
-BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wanted,
-                               const std::vector<double>& targets, std::vector<double>& gains,
-                               const std::function<bool()>& should_stop) {
-  constexpr int max_passes = 200;
-  // Few bands are left, so iterations cost less than passes.
-  constexpr Effort thorough{.max_iterations = 16, .relative_gain = 0.002};
+/// Makes passes until no band gains more than its target. `gains` holds those of the last pass, or
+/// infinities. Tables are [block][band].
+BandConvergence make_passes(const Hamiltonian& H, Bands& bands, Index n_wanted,
+                            const std::vector<double>& targets, std::vector<double>& gains,
+                            const std::function<bool()>& should_stop) {
+  constexpr int max_passes = 40;
   BandConvergence result;
   for (int pass = 0;; ++pass) {
     const std::vector<double> tolerances = next_tolerances(bands, n_wanted, targets, gains);
     const Index n_idle = std::count(tolerances.begin(), tolerances.end(), infinity);
     result.n_unconverged = (std::ssize(tolerances) - n_idle) / bands.eigenvalues.extent(0);
     if (result.n_unconverged == 0 || pass == max_passes || should_stop()) return result;
-    EigensolverPass done = improve_bands(H, bands, tolerances, thorough);
+    EigensolverPass done = improve_bands(H, bands, tolerances);
     result.applications += done.applications;
     gains = std::move(done.gains);
+  }
+}
+
+/// The blocks that have not converged, or whose buffer ends so close above the wanted bands that
+/// it may have cut through a cluster of levels. Small gains prove nothing there.
+std::vector<bool> doubtful_blocks(const Bands& bands, Index n_wanted,
+                                  const std::vector<double>& tolerances) {
+  constexpr double least_margin = 1e-3;
+  const std::vector<double> levels = to_host(bands.eigenvalues);
+  const Index stride = bands.eigenvalues.extent(0);
+  std::vector<bool> doubtful;
+  for (Index first = 0; first < std::ssize(levels); first += stride) {
+    const double margin = levels[first + stride - 1] - levels[first + n_wanted - 1];
+    doubtful.push_back(tolerances[first] < infinity || margin < least_margin);
+  }
+  return doubtful;
+}
+
+}  // namespace
+
+BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wanted, double target,
+                               const std::function<bool()>& should_stop) {
+  constexpr int max_enlargements = 5;
+  const Index most_bands = H.basis().waves().smallest_dimension();
+  std::vector<bool> doubtful(bands.eigenvalues.extent(1), true);
+  double applications = 0;
+  for (int round = 0;; ++round) {
+    const Index n_bands = bands.eigenvalues.extent(0);
+    const std::vector<double> targets(bands.eigenvalues.size(), target);
+    std::vector<double> gains;
+    for (const bool is_open : doubtful) gains.insert(gains.end(), n_bands, is_open ? infinity : 0);
+    const BandConvergence done = make_passes(H, bands, n_wanted, targets, gains, should_stop);
+    applications += done.applications;
+
+    doubtful = doubtful_blocks(bands, n_wanted, next_tolerances(bands, n_wanted, targets, gains));
+    const bool is_sure = std::find(doubtful.begin(), doubtful.end(), true) == doubtful.end();
+    if (is_sure || round == max_enlargements || should_stop()) {
+      return {done.n_unconverged, applications};
+    }
+    const Index enlarged = std::min(n_bands + 4 + (n_bands - n_wanted) / 2, most_bands);
+    if (enlarged > n_bands) bands = initial_bands(H, enlarged, std::move(bands.psi));
   }
 }
 
@@ -60,8 +100,8 @@ void converge_empty_bands(ScfSolution& solution, const Calculation& calculation)
   std::vector<double> targets = solution.occupations.fillings;
   // The loop has seen to the occupied bands.
   for (double& entry : targets) entry = std::abs(entry) < 0.01 ? target : 1e5 * target;
-  converge_bands(*solution.H, solution.bands, calculation.electrons.n_bands, targets,
-                 solution.gains);
+  make_passes(*solution.H, solution.bands, calculation.electrons.n_bands, targets, solution.gains,
+              [] { return false; });
   solution.eigenvalues = to_host(solution.bands.eigenvalues);
 }
 

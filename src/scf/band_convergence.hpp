@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "scf/eigensolver.hpp"
 
@@ -15,11 +14,9 @@ struct BandConvergence {
   double applications = 0;
 };
 
-/// Improves the bands until a pass lowers none by more than its target, leaving finished batches
-/// alone. Bands from `n_wanted` on are a buffer: they need only be seen to stay above the others.
-/// `gains` holds those of the last pass, or infinities. Tables are [block][band].
-BandConvergence converge_bands(
-    const Hamiltonian& H, Bands& bands, Index n_wanted, const std::vector<double>& targets,
-    std::vector<double>& gains, const std::function<bool()>& should_stop = [] { return false; });
+/// Improves the bands until a pass lowers none of the first `n_wanted` by more than `target`,
+/// leaving finished batches alone. The others are a buffer, which grows if it is too thin.
+BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wanted, double target,
+                               const std::function<bool()>& should_stop);
 
 }  // namespace swell

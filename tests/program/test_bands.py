@@ -135,6 +135,22 @@ def test_no_state_is_missed_wherever_the_bands_end(silicon):
         assert_allclose(levels(n_bands), nearly_all[..., :n_bands], atol=1e-4)
 
 
+def test_the_last_band_may_lie_in_a_cluster_of_close_levels(folder):
+    def cell(kind, n_bands, kpoints):
+        text = ALUMINIUM.format(kind=kind, folder=DEBIAN, scheme="smearing", mesh="")
+        system = f"ibrav = 1, celldm(1) = 7.6, nat = 4, nbnd = {n_bands}, degauss = 0.02"
+        atoms = "Al 1e-4 2e-4 0\n Al 0 0.5 0.5\n Al 0.5 1e-4 0.5\n Al 0.5 0.5 0"
+        text = text.replace("ibrav = 2, celldm(1) = 7.6, nat = 1", system)
+        text = text.replace("Al 0 0 0", atoms).replace("automatic", kpoints)
+        return np.array(solve(folder, text).results["eigenvalues_ev"])
+
+    cell("scf", 12, "automatic\n 2 2 2 0 0 0")
+    path = "crystal_b\n 2\n M 5\n R 1"
+    many = cell("bands", 26, path)
+    for n_bands in (9, 13):
+        assert_allclose(cell("bands", n_bands, path), many[..., :n_bands], atol=1e-5)
+
+
 def test_symmetrised_projections_sum_as_the_whole_mesh_does(folder):
     def along_111(text):
         return text.replace("0.27 0.24 0.26", "0.27 0.27 0.27")
