@@ -23,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The most that a band may gain in its last pass, 0.3 µeV. Its error is no larger.
+/// The most that a band may gain in its last pass, 0.3 µeV. Errors then stay within a few µeV.
 constexpr double target_gain = 1e-8;
 
 Discretization with_kpoints(Discretization discretization, Index first, Index count) {
