@@ -25,19 +25,6 @@ Int3 smooth_shape(const Lattice& lattice, const Discretization& discretization) 
   return linalg::fast_grid({2 * m.x + 1, 2 * m.y + 1, 2 * m.z + 1});
 }
 
-/// Also notes the longest.
-std::vector<Vec3> wave_vectors(const Lattice& lattice, const std::vector<Int3>& miller,
-                               double& reach) {
-  const Mat3 to_cartesian = transpose(lattice.reciprocal());
-  std::vector<Vec3> vectors;
-  vectors.reserve(miller.size());
-  for (const Int3 m : miller) {
-    vectors.push_back(to_cartesian * to_real(m));
-    reach = std::max(reach, norm(vectors.back()));
-  }
-  return vectors;
-}
-
 }  // namespace
 
 Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& reference,
@@ -46,16 +33,14 @@ Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& refere
       lattice_{lattice},
       n_spins_{discretization.n_spins},
       batching_{batching},
-      spheres_{field_spheres(reference, nested_cutoffs(discretization))},
-      miller_{to_device(exec, spheres_.miller)},
-      cartesian_{to_device(exec, wave_vectors(lattice, spheres_.miller, reach_))},
+      spheres_{field_spheres(exec, lattice, reference, nested_cutoffs(discretization))},
       dense_{make_grid(discretization.grid, dense_sphere)},
       smooth_{make_grid(smooth_shape(reference, discretization), smooth_sphere)},
       coarse_{make_grid(fft_grid(reference, discretization.wave_cutoff), coarse_sphere)},
       waves_{exec, lattice, reference, discretization, smooth_.shape()} {}
 
 Grid Basis::make_grid(Int3 shape, int sphere) const {
-  const GVectors all{miller_.view(), cartesian_.view()};
+  const GVectors all{spheres_.miller.view(), spheres_.cartesian.view()};
   return {exec_, volume(), shape, all.slice(0, spheres_.sizes[sphere])};
 }
 

@@ -36,8 +36,8 @@ class Basis {
   /// For long waves alone, up to the orbitals' cutoff.
   const Grid& coarse() const { return coarse_; }
   /// The largest |G| of the dense grid's sphere.
-  double reach() const { return reach_; }
-  const std::vector<Int3>& miller() const { return spheres_.miller; }
+  double reach() const { return spheres_.reach; }
+  std::vector<Int3> miller() const { return to_host(spheres_.miller); }
 
   const PlaneWaves& waves() const { return waves_; }
   const Communicator& k_ranks() const { return k_ranks_; }
@@ -58,9 +58,6 @@ class Basis {
   Communicator k_ranks_;
   Communicator g_ranks_;
   NestedSpheres spheres_;
-  double reach_ = 0;
-  Array<Int3> miller_;
-  Array<Vec3> cartesian_;
   Grid dense_;
   Grid smooth_;
   Grid coarse_;

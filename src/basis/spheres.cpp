@@ -2,52 +2,118 @@
 
 #include <cmath>
 
+#include "core/parallel.hpp"
+
 namespace swell {
 namespace {
 
-/// Calls visit(miller, ½|k+G|²) for the G within the cutoff.
-template <class Visit>
-void for_each_in_sphere(const Lattice& lattice, Vec3 k, double cutoff, Visit visit) {
-  Int3 lowest{};
-  Int3 highest{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const double reach = std::sqrt(2 * cutoff) * norm(lattice.vectors[axis]) / (2 * pi);
-    lowest[axis] = static_cast<int>(std::floor(-k[axis] - reach));
-    highest[axis] = static_cast<int>(std::ceil(-k[axis] + reach));
-  }
-  const Mat3 b = lattice.reciprocal();
-  for (int z = lowest.z; z <= highest.z; ++z) {
-    for (int y = lowest.y; y <= highest.y; ++y) {
-      const Vec3 row = (k.y + y) * b.y + (k.z + z) * b.z;
-      for (int x = lowest.x; x <= highest.x; ++x) {
-        const Vec3 q = row + (k.x + x) * b.x;
-        if (const double energy = dot(q, q) / 2; energy <= cutoff) visit(Int3{x, y, z}, energy);
-      }
+/// The m₁ from `first` up to, but not including, `end`.
+struct Interval {
+  int first;
+  int end;
+};
+
+/// A sphere as rows along b₁, so that the host's work grows with its surface only.
+class Rows {
+ public:
+  Rows(const Lattice& lattice, Vec3 k) : a_{lattice.vectors}, b_{lattice.reciprocal()}, k_{k} {}
+
+  /// Calls visit(m₂, m₃) for every row that may cross the sphere.
+  template <class Visit>
+  void for_each(double cutoff, Visit visit) const {
+    const auto bound = [&](int axis, double side) {
+      const double reach = std::sqrt(2 * cutoff) * norm(a_[axis]) / (2 * pi) + 1;
+      return static_cast<int>(side * reach - k_[axis]);
+    };
+    for (int z = bound(2, -1); z <= bound(2, 1); ++z) {
+      for (int y = bound(1, -1); y <= bound(1, 1); ++y) visit(y, z);
     }
   }
-}
+
+  Interval within(double cutoff, int y, int z) const {
+    const Vec3 row = (k_.y + y) * b_.y + (k_.z + z) * b_.z;
+    const auto is_inside = [&](int x) {
+      const Vec3 q = row + (k_.x + x) * b_.x;
+      return dot(q, q) / 2 <= cutoff;
+    };
+    const double nearest = -dot(row, b_.x) / dot(b_.x, b_.x);
+    const double half2 = square(nearest) + (2 * cutoff - dot(row, row)) / dot(b_.x, b_.x);
+    const double half = std::sqrt(std::max(half2, 0.0));
+    Interval inside{static_cast<int>(std::floor(nearest - k_.x - half)),
+                    static_cast<int>(std::ceil(nearest - k_.x + half)) + 1};
+    while (inside.first < inside.end && !is_inside(inside.first)) ++inside.first;
+    while (inside.first < inside.end && !is_inside(inside.end - 1)) --inside.end;
+    return inside;
+  }
+
+ private:
+  Mat3 a_;
+  Mat3 b_;
+  Vec3 k_;
+};
+
+/// Consecutive G-vectors along b₁, and their place in the list.
+struct Run {
+  Int3 first;
+  int length;
+  Index position;
+};
 
 }  // namespace
 
 std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff) {
+  const Rows rows{lattice, k};
   std::vector<Int3> miller;
-  for_each_in_sphere(lattice, k, cutoff, [&](Int3 m, double /*energy*/) { miller.push_back(m); });
+  rows.for_each(cutoff, [&](int y, int z) {
+    const Interval row = rows.within(cutoff, y, z);
+    for (int x = row.first; x < row.end; ++x) miller.push_back({x, y, z});
+  });
   return miller;
 }
 
-NestedSpheres field_spheres(const Lattice& lattice, const std::vector<double>& cutoffs) {
-  std::vector<std::vector<Int3>> shells(cutoffs.size());
-  for_each_in_sphere(lattice, {}, cutoffs.back(), [&](Int3 m, double energy) {
-    if (m.x < 0 || m == Int3{}) return;
-    std::size_t shell = 0;
-    while (energy > cutoffs[shell]) ++shell;
-    shells[shell].push_back(m);
-  });
-  NestedSpheres spheres{.miller = {Int3{}}};
-  for (const auto& shell : shells) {
-    spheres.miller.insert(spheres.miller.end(), shell.begin(), shell.end());
-    spheres.sizes.push_back(std::ssize(spheres.miller));
+NestedSpheres field_spheres(const Executor& exec, const Lattice& lattice, const Lattice& reference,
+                            const std::vector<double>& cutoffs) {
+  const Rows rows{reference, {}};
+  const Mat3 to_cartesian = transpose(lattice.reciprocal());
+  NestedSpheres spheres;
+  std::vector<Run> all_runs{{.first = {}, .length = 1, .position = 0}};
+  Index size = 1;
+  const auto add_run = [&](int first, int end, int y, int z) {
+    first = std::max(first, y == 0 && z == 0 ? 1 : 0);
+    if (first >= end) return;
+    all_runs.push_back({{first, y, z}, end - first, size});
+    size += end - first;
+    for (const int x : {first, end - 1}) {
+      spheres.reach = std::max(spheres.reach, norm(to_cartesian * to_real(Int3{x, y, z})));
+    }
+  };
+  double inner_cutoff = -1;
+  for (const double cutoff : cutoffs) {
+    rows.for_each(cutoff, [&](int y, int z) {
+      const Interval outer = rows.within(cutoff, y, z);
+      Interval inner = rows.within(inner_cutoff, y, z);
+      if (inner.first == inner.end) inner = {outer.end, outer.end};
+      add_run(outer.first, inner.first, y, z);
+      add_run(inner.end, outer.end, y, z);
+    });
+    spheres.sizes.push_back(size);
+    inner_cutoff = cutoff;
   }
+
+  spheres.miller = {exec, {size}};
+  spheres.cartesian = {exec, {size}};
+  const auto miller = spheres.miller.view();
+  const auto cartesian = spheres.cartesian.view();
+  const Array<Run> device_runs = to_device(exec, all_runs);
+  const auto runs = device_runs.view();
+  for_each_team(exec, {.teams = runs.size(), .threads = 32}, [=] SWELL_KERNEL(Team team) {
+    const Run run = runs[team.index()];
+    team.for_each(run.length, [&](int i) {
+      const Int3 m = run.first + Int3{i, 0, 0};
+      miller[run.position + i] = m;
+      cartesian[run.position + i] = to_cartesian * to_real(m);
+    });
+  });
   return spheres;
 }
 

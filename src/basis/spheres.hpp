@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/array.hpp"
 #include "crystal/crystal.hpp"
 
 namespace swell {
@@ -13,11 +14,15 @@ std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff);
 /// The G-vectors of real fields. As f(−G) = f(G)*, only those with m₁ ≥ 0 are kept.
 struct NestedSpheres {
   /// G = 0 comes first, and each sphere is a leading part of the list.
-  std::vector<Int3> miller;
+  Array<Int3> miller;
+  Array<Vec3> cartesian;
   std::vector<Index> sizes;
+  /// The largest |G|.
+  double reach = 0;
 };
 
-/// For ascending cutoffs of ½G².
-NestedSpheres field_spheres(const Lattice& lattice, const std::vector<double>& cutoffs);
+/// For ascending cutoffs of ½G² in the `reference` lattice, from which `lattice` may be strained.
+NestedSpheres field_spheres(const Executor& exec, const Lattice& lattice, const Lattice& reference,
+                            const std::vector<double>& cutoffs);
 
 }  // namespace swell

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "basis/harmonics.hpp"
 #include "basis/symmetrizer.hpp"
@@ -39,6 +40,34 @@ TEST(Harmonics, GauntCoefficientsExpandProducts) {
     double sum = 0;
     for (int c = 0; c < 49; ++c) sum += gaunt(pair % 16, pair / 16, c) * y[c];
     EXPECT_NEAR(sum, y[pair % 16] * y[pair / 16], 1e-13) << pair;
+  }
+}
+
+using Spheres = test::OnLinkedDevice;
+
+TEST_F(Spheres, HoldExactlyTheVectorsWithinTheirCutoffs) {
+  const Lattice lattice{{{6.1, 0.3, -0.2}, {4.5, 5.6, 0.4}, {-3.3, 2.2, 9.6}}};
+  const std::vector<double> cutoffs{0.1, 7, 7, 20};
+  const Vec3 k{0.5, -0.31, 0.2};
+  const auto energy = [&](Vec3 q) { return square(norm(lattice.wave_vector(q))) / 2; };
+  std::vector<Index> sizes(cutoffs.size());
+  std::vector<Int3> waves;
+  for (int i = 0; i < 41 * 41 * 41; ++i) {
+    const Int3 m{i % 41 - 20, i / 41 % 41 - 20, i / 41 / 41 - 20};
+    if (energy(k + to_real(m)) <= 7) waves.push_back(m);
+    for (std::size_t s = 0; s < sizes.size(); ++s)
+      sizes[s] += m.x >= 0 && energy(to_real(m)) <= cutoffs[s] ? 1 : 0;
+  }
+  EXPECT_EQ(wave_sphere(lattice, k, 7), waves);
+
+  const NestedSpheres spheres = field_spheres(exec, lattice, lattice, cutoffs);
+  ASSERT_EQ(spheres.sizes, sizes);
+  std::set<std::array<int, 3>> distinct;
+  for (const Int3 m : to_host(spheres.miller)) {
+    const auto sphere =
+        std::upper_bound(sizes.begin(), sizes.end(), std::ssize(distinct)) - sizes.begin();
+    EXPECT_LE(energy(to_real(m)), cutoffs[sphere]);
+    EXPECT_TRUE(distinct.insert({m.x, m.y, m.z}).second);
   }
 }
 
