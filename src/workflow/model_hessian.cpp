@@ -41,7 +41,9 @@ std::vector<Bond> bonds_of(Index from, const Crystal& crystal, const std::vector
   for (Index to = 0; to < std::ssize(crystal.atoms); ++to) {
     const double R = radii[centre.species] + radii[crystal.atoms[to].species];
     const Vec3 nearest = folded(crystal.atoms[to].position - centre.position);
-    const auto images = [&](Vec3 b_i) { return static_cast<int>(reach * R * norm(b_i) + 0.5); };
+    const auto images = [&](Vec3 b_i) {
+      return static_cast<int>(std::lround(reach * R * norm(b_i)));
+    };
     const Int3 n{images(b.x), images(b.y), images(b.z)};
     for (int i = -n.x; i <= n.x; ++i) {
       for (int j = -n.y; j <= n.y; ++j) {
