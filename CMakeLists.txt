@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(swell VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SWELL_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
+option(SWELL_PYTHON "Build the Python module if Python's headers and pybind11 are found" ON)
+option(SWELL_PORTABLE "Build for every common GPU, and not only for this machine's" OFF)
 option(SWELL_TESTS "Build the tests and benchmarks" ON)
 
 include(GNUInstallDirs)
@@ -13,6 +15,9 @@ foreach(layer core linalg crystal xc pseudo basis wavefunction hamiltonian scf w
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(apps)
+if(SWELL_PYTHON)
+  add_subdirectory(python_tools/native)
+endif()
 include(cmake/install.cmake)
 
 if(SWELL_TESTS)

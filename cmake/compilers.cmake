@@ -25,13 +25,16 @@ endif()
 if(SWELL_CUDA AND CMAKE_CUDA_COMPILER)
   set(SWELL_HAS_CUDA ON)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # This machine's cards, or else the H100.
+    # This machine's cards. Without any, a wheel is for elsewhere, and other builds for the H100.
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                     OUTPUT_VARIABLE cards ERROR_QUIET)
     string(REPLACE "." "" cards "${cards}")
     string(REGEX MATCHALL "[0-9]+\n" cards "${cards}")
     string(REPLACE "\n" "" cards "${cards}")
-    if(NOT cards)
+    if(SWELL_PORTABLE OR (SKBUILD AND NOT cards))
+      # Code for x.0 runs on every x.y, and the driver compiles that for 9.0 for any later card.
+      set(cards 75-real 80-real 90)
+    elseif(NOT cards)
       set(cards 90)
     endif()
     list(REMOVE_DUPLICATES cards)

@@ -32,6 +32,16 @@ if(TARGET swell)
   install(TARGETS swell RUNTIME COMPONENT physics)
 endif()
 
+install(DIRECTORY docs input DESTINATION ${CMAKE_INSTALL_DATADIR}/swell COMPONENT physics
+        PATTERN *.h5 EXCLUDE)
+
 write_basic_package_version_file(swell-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/swell-config.cmake ${PROJECT_BINARY_DIR}/swell-config-version.cmake
         DESTINATION ${package_directory} COMPONENT linalg)
+
+# `cpack`: the same as an archive, which works wherever it is unpacked.
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME swell-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)

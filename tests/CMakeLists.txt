@@ -19,9 +19,13 @@ target_link_libraries(linalg_tests PRIVATE OpenMP::OpenMP_CXX)
 add_test(NAME linalg COMMAND linalg_tests)
 set_tests_properties(linalg PROPERTIES LABELS linalg)
 
-add_test(NAME linalg_package COMMAND ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_DIR}
-         -Dgenerator=${CMAKE_GENERATOR} -Dcompiler=${CMAKE_CXX_COMPILER}
-         -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install_and_use.cmake)
+function(add_package_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_DIR} ${ARGN}
+           -Dgenerator=${CMAKE_GENERATOR} -Dcompiler=${CMAKE_CXX_COMPILER}
+           -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install_and_use.cmake)
+endfunction()
+add_package_test(swell_package -Dexample=silicon -Dprogram=silicon)
+add_package_test(linalg_package -Dcomponent=linalg -Dexample=example -Dprogram=poisson)
 set_tests_properties(linalg_package PROPERTIES LABELS linalg)
 
 # Code that runs on the host alone.

@@ -8,11 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ase import Atoms
 
 FORMAT_VERSION = 1
 
@@ -91,6 +94,7 @@ class Trajectory(NamedTuple):
     kinetic_energy: Floats | None
     temperature: Floats | None
     """In kelvin."""
+    time_step: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,13 +134,16 @@ class Result:
     magnetization: float | None
     scf_energies: Floats | None
     scf_accuracies: Floats | None
+    scf_tolerance: float | None
+    grid: tuple[int, int, int]
+    """The FFT grid of the density."""
 
     def trajectory(self) -> Trajectory:
         """Reads the ionic steps."""
         with _open(self.path) as file:
             if "ions/energy" in file:
                 return Trajectory(*(_optional(file["ions"], name) for name in Trajectory._fields))
-        raise FormatError(f"{self.path} holds no ionic steps")
+        raise FormatError(f"{self.path} holds no ionic steps: run relax, vc-relax or md")
 
     def dos(self) -> DensityOfStates:
         """Reads the density of states."""
@@ -159,6 +166,41 @@ class Result:
             if "density" in file:
                 return _plane_waves(file["density"])
         raise FormatError(f"{self.path} holds no density: that is in the file of the SCF")
+
+    def potential(self) -> PlaneWaves:
+        """Reads the local Kohn-Sham potential as [spin, G], for the density's G."""
+        return self._potential("local")
+
+    def electrostatic_potential(self) -> PlaneWaves:
+        """Reads that of the ions and the electrons alone, as [G]."""
+        return self._potential("electrostatic")
+
+    def _potential(self, name: str) -> PlaneWaves:
+        with _open(self.path) as file:
+            if "potential" in file:
+                miller = file["density/miller"][()].astype(np.int64)
+                return PlaneWaves(miller, file["potential"][name][()])
+        raise FormatError(f"{self.path} holds no potential: run an SCF without disk_io = 'none'")
+
+    def on_grid(self, field: PlaneWaves) -> Floats:
+        """A density or potential at the points Σ (jᵢ/nᵢ) aᵢ, as [..., j₁, j₂, j₃]."""
+        n1, n2, n3 = self.grid
+        spectrum = np.zeros((*field.coefficients.shape[:-1], n1 // 2 + 1, n2, n3), complex)
+        spectrum[(..., *field.miller.T)] = field.coefficients
+        return np.fft.irfftn(spectrum, (n3, n2, n1), axes=(-1, -2, -3), norm="forward")
+
+    def atoms(self) -> Atoms:
+        """The structure for ASE, with its energy, forces and stress in eV and Å."""
+        from swell.ase_io import make_atoms
+
+        structure = self.symbols, self.cell, self.positions
+        return make_atoms(*structure, self.energy, self.forces, self.stress)
+
+    def images(self) -> list[Atoms]:
+        """Likewise for each ionic step."""
+        from swell.ase_io import make_trajectory
+
+        return make_trajectory(self.symbols, self.trajectory())
 
     def orbitals(self, k: int) -> PlaneWaves:
         """Reads the orbitals of one k-point as [spin, band, G]."""
@@ -261,4 +303,6 @@ def _read(path: Path, file: Any) -> Result:
         magnetization=optional("magnetization/total"),
         scf_energies=optional("scf/energy"),
         scf_accuracies=optional("scf/accuracy"),
+        scf_tolerance=optional("scf/tolerance"),
+        grid=tuple(file["basis/grid"][()].tolist()),
     )

@@ -35,7 +35,8 @@ double result_bytes(const Job& job, const MemoryPlan& plan) {
                             discretization.n_spins * job.calculation.electrons.n_bands;
   const bool has_orbitals = job.saves_orbitals && job.calculation.task == Task::scf;
   const double orbital_bytes = has_orbitals ? sizeof(Complex<double>) * plan.n_plane_waves : 0;
-  return density_bytes(discretization, plan) + n_orbitals * orbital_bytes;
+  const double n_fields = job.calculation.wants_potentials ? 3 : 1;
+  return n_fields * density_bytes(discretization, plan) + n_orbitals * orbital_bytes;
 }
 
 CheckpointPace::CheckpointPace(double bytes, std::optional<double> interval)

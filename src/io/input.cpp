@@ -73,6 +73,7 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.scf.accurate_empty_bands = settings.logical("diago_full_acc");
   calculation.wants_forces = settings.logical("tprnfor");
   calculation.wants_stress = settings.logical("tstress");
+  calculation.wants_potentials = settings.text("disk_io") != "none";
   calculation.wants_projections = resolve_projections(input, calculation);
   return calculation;
 }

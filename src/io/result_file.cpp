@@ -172,6 +172,14 @@ void write_density(Writer& file, const std::string& group, const DensityCoeffici
              {n_spins, std::ssize(density.occupancies) / n_spins});
 }
 
+void write_potentials(Writer& file, const GroundState& state) {
+  const Index n_g = std::ssize(state.electrostatic_potential);
+  if (n_g == 0) return;
+  file.write("potential/electrostatic", "hartree", state.electrostatic_potential, {n_g});
+  file.write("potential/local", "hartree", state.local_potential,
+             {std::ssize(state.local_potential) / n_g, n_g});
+}
+
 void write_mixer(Writer& file, const GroundState& state) {
   if (!state.next_density.values.empty()) write_density(file, "mixer/next", state.next_density);
   for (int i = 0; i < state.mixer.n_steps; ++i) {
@@ -215,6 +223,7 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   if (calculation.discretization.n_spins == 2) write_magnetization(file, state.history);
   write_miller(file, "density/miller", state.density.miller);
   write_density(file, "density", state.density);
+  write_potentials(file, state);
   write_mixer(file, state);
   if (job.motion) write_ionic_history(file, job);
   if (job.saves_orbitals) write_orbitals(file, calculation, state);

@@ -53,6 +53,7 @@ struct Calculation {
   ScfOptions scf;
   bool wants_forces = false;
   bool wants_stress = false;
+  bool wants_potentials = false;
   /// Of the bands on the atomic orbitals.
   bool wants_projections = false;
 };

@@ -88,6 +88,9 @@ struct GroundState {
   /// Per k-point; half the sphere for real orbitals.
   std::vector<int> n_plane_waves;
   DensityCoefficients density;
+  /// If asked for, on the density's G: V_local + V_Hartree, and that plus V_xc as [spin][G].
+  std::vector<Complex<double>> electrostatic_potential;
+  std::vector<Complex<double>> local_potential;
   /// Fetches the orbitals of one spin and k-point from the device.
   std::function<OrbitalCoefficients(int spin, int k)> orbitals;
 

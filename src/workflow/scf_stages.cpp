@@ -31,6 +31,17 @@ void describe_bands(const Basis& basis, const ScfSolution& scf, Index n_bands,
   };
 }
 
+void describe_potentials(const ScfSolution& scf, GroundState& result) {
+  const Basis& basis = scf.H->basis();
+  Potential V = Potential::zero(basis, scf.rho_in);
+  for (const DensityTerm* term : scf.H->problem().density_terms()) {
+    if (term->name() == "local" || term->name() == "hartree") term->add_potential(scf.rho_in, V);
+  }
+  result.electrostatic_potential =
+      to_host(basis.dense().to_reciprocal(V.local.view().slice(1, 0, 1)));
+  result.local_potential = to_host(basis.executor(), scf.H->potential());
+}
+
 MixerHistory describe_mixer(const Basis& basis, const ScfSolution& scf) {
   const auto fetch = [&basis, &scf](int step) {
     const auto densities = scf.mixer->recall(step, scf.rho_out);
@@ -99,24 +110,29 @@ GroundState describe(const ScfSolution& scf, const Calculation& calculation) {
   return result;
 }
 
+GroundState complete(ScfSolution& scf, const Calculation& calculation) {
+  GroundState result = describe(scf, calculation);
+  if (!scf.converged) return result;
+  scf.mixer.reset();
+  if (calculation.wants_forces) result.forces = forces(scf, calculation.symmetry);
+  if (calculation.wants_stress) result.stress = stress(scf, calculation.symmetry);
+  if (calculation.wants_potentials) describe_potentials(scf, result);
+  converge_empty_bands(scf, calculation);
+  describe_bands(scf.H->basis(), scf, calculation.electrons.n_bands, result);
+  if (calculation.wants_projections) {
+    const auto psi = scf.bands.psi.view().slice(1, 0, calculation.electrons.n_bands);
+    result.projections = project_on_atoms(*scf.H, psi, calculation.symmetry);
+  }
+  return result;
+}
+
 GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
                      const Calculation& calculation, const RunHooks& hooks) {
   const auto storage =
       std::make_shared<std::pair<std::shared_ptr<const Basis>, ScfSolution>>(basis, std::move(scf));
   ScfSolution& kept = storage->second;
-  GroundState result = describe(kept, calculation);
+  GroundState result = complete(kept, calculation);
   result.stopped = !kept.converged && hooks.should_stop();
-  if (kept.converged) {
-    kept.mixer.reset();
-    if (calculation.wants_forces) result.forces = forces(kept, calculation.symmetry);
-    if (calculation.wants_stress) result.stress = stress(kept, calculation.symmetry);
-    converge_empty_bands(kept, calculation);
-    describe_bands(*basis, kept, calculation.electrons.n_bands, result);
-    if (calculation.wants_projections) {
-      const auto psi = kept.bands.psi.view().slice(1, 0, calculation.electrons.n_bands);
-      result.projections = project_on_atoms(*kept.H, psi, calculation.symmetry);
-    }
-  }
   kept.H.reset();
   result.storage = storage;
   return result;

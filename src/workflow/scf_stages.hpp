@@ -24,8 +24,11 @@ ScfSolution run_scf(const KohnSham& problem, const Calculation& calculation, Scf
 /// the mixer's steps are fetched on demand, so `scf` must stay as and where it is until then.
 GroundState describe(const ScfSolution& scf, const Calculation& calculation);
 
-/// The same, with the forces, stress and empty bands that a converged calculation asks for. The
-/// result takes over the orbitals, and needs neither the KohnSham nor anything else to stay.
+/// The same, with the forces, stress and empty bands that a converged calculation asks for.
+GroundState complete(ScfSolution& scf, const Calculation& calculation);
+
+/// The same again, but the result takes over the orbitals, and needs neither the KohnSham nor
+/// anything else to stay.
 GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
                      const Calculation& calculation, const RunHooks& hooks);
 

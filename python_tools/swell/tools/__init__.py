@@ -1,0 +1,1 @@
+"""The swell-tools command: one module for each subcommand."""

@@ -1,0 +1,5 @@
+import sys
+
+from swell.tools.main import main
+
+sys.exit(main())
