@@ -59,6 +59,7 @@ PlaneWaves::PlaneWaves(const Executor& exec, const Lattice& lattice, const Latti
   std::vector<Vec3> q(miller.size());
   std::vector<double> kinetic(miller.size());
   const Mat3 to_cartesian = transpose(lattice.reciprocal());
+#pragma omp parallel for if (n_blocks() > 1)
   for (Index block = 0; block < n_blocks(); ++block) {
     const Vec3 k = central_image(kpoint(block).position);
     Index i = block * length;

@@ -48,7 +48,7 @@ std::vector<PairSum> sum_over_pairs(const Basis& basis, const Ions& ions,
   Int3 cells{};
   for (int axis = 0; axis < 3; ++axis) {
     cells[axis] =
-        static_cast<int>(radius * norm(basis.lattice().reciprocal()[axis]) / (2 * pi) + 0.5);
+        static_cast<int>(std::lround(radius * norm(basis.lattice().reciprocal()[axis]) / (2 * pi)));
   }
   const auto atoms = ions.atoms_on_device();
   Array<PairSum> sums{basis.executor(), {ions.size()}};

@@ -4,10 +4,20 @@
 
 #include <thread>
 
+#include "core/array.hpp"
 #include "core/error.hpp"
+#include "linalg/gemm.hpp"
 
 namespace swell {
 namespace {
+
+template <class T>
+void multiply_zeros(const Executor& exec) {
+  auto tall = Array<T, 2>::zeros(exec, {8192, 64});
+  Array<T, 2> small{exec, {64, 64}};
+  linalg::gemm(exec, linalg::Op::adjoint, linalg::Op::none, 1, tall.view(), tall.view(), 0,
+               small.view(), linalg::Arithmetic::tf32);
+}
 
 OpenDevice open_device(DeviceChoice choice) {
   std::string remark;
@@ -34,6 +44,20 @@ std::shared_future<OpenDevice> start_device(DeviceChoice choice) {
   const auto* const device = new std::shared_future<OpenDevice>{task.get_future()};
   std::thread{std::move(task), choice}.detach();
   return *device;
+}
+
+void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals) {
+  std::thread{[=] {
+    try {
+      if (!device.get().exec.is_gpu()) return;
+      // Its own queue, as an executor serves one thread. To free it would stall the other.
+      const Executor& exec = *new Executor{Executor::gpu()};
+      real_orbitals ? multiply_zeros<double>(exec) : multiply_zeros<Complex<double>>(exec);
+      real_orbitals ? multiply_zeros<float>(exec) : multiply_zeros<Complex<float>>(exec);
+    } catch (const std::exception&) {
+      return;  // The run meets the same failure, and reports it.
+    }
+  }}.detach();
 }
 
 }  // namespace swell

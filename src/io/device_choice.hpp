@@ -22,4 +22,7 @@ struct OpenDevice {
 /// input is refused at once, and nothing closes the device: the process should end by std::_Exit.
 std::shared_future<OpenDevice> start_device(DeviceChoice choice);
 
+/// On a GPU, has cuBLAS load its kernels on another thread while the run sets up its basis.
+void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals);
+
 }  // namespace swell

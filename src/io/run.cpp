@@ -106,7 +106,10 @@ class Batch {
       attempt(shown_name(file), [&] { return read(file); });
     }
     guard_.check_report();
-    if (!options_.check_only) catch_stop_signals();
+    if (!options_.check_only && !jobs_.empty()) {
+      warm_up(device_, jobs_[0].calculation.discretization.real_orbitals);
+      catch_stop_signals();
+    }
     for (Job& job : jobs_) {
       attempt(job.file, [&] { return options_.check_only || job.dry_run ? check(job) : run(job); });
       job_start_ = Clock::now();

@@ -129,6 +129,7 @@ StickTables stick_tables(Int3 grid, const std::vector<Sphere>& spheres, bool rea
   tables.tile_starts.resize(count * (tables.tiles + 1));
   tables.places.resize(count * tables.plane_waves);
   tables.sticks.resize(count * (grid[order.x] / 2) * (grid[order.y] / 2), -1);
+#pragma omp parallel for if (count > 1)
   for (Index index = 0; index < count; ++index) {
     enter_sphere(spheres[index], index, grid, real_functions, tile_width, tables);
   }
