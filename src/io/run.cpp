@@ -61,8 +61,9 @@ InputError does_not_fit(const Job& job, const MemoryPlan& plan, const std::strin
 ExitStatus explain_stop(const Job& job) {
   spdlog::error("{}: stopped by {}. {}", job.file,
                 stop_signal() != nullptr ? stop_signal() : "max_seconds",
-                job.earlier_run ? "Nothing was saved; run it again, with more time."
-                                : "Continue from " + checkpoint_path(job) + " with --restart.");
+                fs::exists(checkpoint_path(job))
+                    ? "Continue from " + checkpoint_path(job) + " with --restart."
+                    : "Nothing was saved; run it again, with more time.");
   return ExitStatus::stopped;
 }
 
