@@ -8,6 +8,7 @@ include(GNUInstallDirs)
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
+include(cmake/d3.cmake)
 
 foreach(layer core linalg crystal xc pseudo basis wavefunction hamiltonian scf workflow io)
   add_subdirectory(src/${layer})

@@ -2,6 +2,8 @@
 
 #include "core/parallel.hpp"
 #include "hamiltonian/hartree.hpp"
+#include "hamiltonian/pair_sum.hpp"
+#include "hamiltonian/superposition.hpp"
 
 namespace swell {
 namespace {
@@ -20,86 +22,50 @@ FormFactors gaussians(const Basis& basis, VectorView<const double> valence, doub
   return result;
 }
 
-/// One atom's part of the sum over pairs.
-struct PairSum {
-  double energy;
-  Vec3 force;
-  Mat3 strain_derivative;
+struct ScreenedCharges {
+  VectorView<const double> valence;
+  double alpha;
 
-  SWELL_INLINE PairSum operator+(const PairSum& other) const {
-    return {energy + other.energy, force + other.force,
-            strain_derivative + other.strain_derivative};
+  SWELL_INLINE PairEnergy operator()(int a, int b, double r2) const {
+    const double r = std::sqrt(r2);
+    const double ZZ = valence[a] * valence[b];
+    const double u = std::erfc(std::sqrt(alpha) * r) / r;
+    return {ZZ * u, -ZZ * (u + 2 * std::sqrt(alpha / pi) * std::exp(-alpha * r2)) / r2};
   }
 };
 
-/// Of unit charges that are `d` apart.
-SWELL_INLINE PairSum screened_pair(Vec3 d, double alpha) {
-  const double r = norm(d);
-  const double energy = std::erfc(std::sqrt(alpha) * r) / r;
-  const double slope_over_r =
-      -(energy + 2 * std::sqrt(alpha / pi) * std::exp(-alpha * r * r)) / (r * r);
-  return {energy / 2, -slope_over_r * d, slope_over_r / 2 * outer(d, d)};
-}
-
-std::vector<PairSum> sum_over_pairs(const Basis& basis, const Ions& ions,
-                                    VectorView<const double> valence, double alpha) {
-  const double radius = range / std::sqrt(alpha);
-  const Mat3 to_cartesian = transpose(basis.lattice().vectors);
-  Int3 cells{};
-  for (int axis = 0; axis < 3; ++axis) {
-    cells[axis] =
-        static_cast<int>(radius * norm(basis.lattice().reciprocal()[axis]) / (2 * pi) + 0.5);
-  }
-  const auto atoms = ions.atoms_on_device();
-  Array<PairSum> sums{basis.executor(), {ions.size()}};
-  sum_each(basis.executor(), ions.size(), sums.view(), [=] SWELL_KERNEL(Index b, Index a) {
-    Vec3 nearest = atoms[a].position - atoms[b].position;
-    nearest -= {std::rint(nearest.x), std::rint(nearest.y), std::rint(nearest.z)};
-    PairSum sum{};
-    for (int i = -cells.x; i <= cells.x; ++i) {
-      for (int j = -cells.y; j <= cells.y; ++j) {
-        for (int k = -cells.z; k <= cells.z; ++k) {
-          const Vec3 d = to_cartesian * (nearest + to_real(Int3{i, j, k}));
-          if (dot(d, d) > 0 && dot(d, d) < square(radius)) sum = sum + screened_pair(d, alpha);
-        }
-      }
-    }
-    const double ZZ = valence[atoms[a].species] * valence[atoms[b].species];
-    return PairSum{ZZ * sum.energy, ZZ * sum.force, ZZ * sum.strain_derivative};
-  });
-  return to_host(sums);
-}
-
 }  // namespace
 
-Ewald::Ewald(const Basis& basis, const Ions& ions) : DensityTerm{basis} {
+double ewald_alpha(const Basis& basis) {
+  return square(std::max(basis.reach(), 1.0) / (2 * range));
+}
+
+IonicEnergy ewald_energy(const Basis& basis, const Ions& ions) {
   const Grid& grid = basis.dense();
-  const double alpha = square(std::max(basis.reach(), 1.0) / (2 * range));
+  const double alpha = ewald_alpha(basis);
   std::vector<double> Z(ions.n_species());
   for (int s = 0; s < ions.n_species(); ++s) Z[s] = ions.pseudo(s).valence;
   const Array<double> valence = to_device(basis.executor(), Z);
+  IonicEnergy sum =
+      sum_over_pairs(basis, ions, range / std::sqrt(alpha), ScreenedCharges{valence.view(), alpha});
 
   const Superposition clouds{basis, ions, gaussians(basis, valence.view(), alpha)};
   const ReciprocalField charge = clouds.field();
   const ReciprocalField potential = coulomb_potential(grid, charge.view()[0]);
-  energy_ = grid.integrate_product(potential.view()[0], charge.view()[0]) / 2;
-  forces_ = clouds.forces(potential.view()[0]);
-  strain_derivative_ = coulomb_strain_derivative(grid, charge.view()[0]) +
-                       clouds.strain_derivative(potential.view()[0]);
+  sum.energy += grid.integrate_product(potential.view()[0], charge.view()[0]) / 2;
+  sum.forces += clouds.forces(potential.view()[0]);
+  sum.strain_derivative += coulomb_strain_derivative(grid, charge.view()[0]) +
+                           clouds.strain_derivative(potential.view()[0]);
 
-  const std::vector<PairSum> pairs = sum_over_pairs(basis, ions, valence.view(), alpha);
   double total_charge = 0;
-  for (Index atom = 0; atom < ions.size(); ++atom) {
-    const double charge_of_atom = Z[ions.atoms()[atom].species];
-    energy_ += pairs[atom].energy - std::sqrt(alpha / pi) * square(charge_of_atom);
-    forces_[atom] += pairs[atom].force;
-    strain_derivative_ += pairs[atom].strain_derivative;
-    total_charge += charge_of_atom;
+  for (const Atom& atom : ions.atoms()) {
+    sum.energy -= std::sqrt(alpha / pi) * square(Z[atom.species]);
+    total_charge += Z[atom.species];
   }
-
   const double background = -pi * square(total_charge) / (2 * alpha * basis.volume());
-  energy_ += background;
-  strain_derivative_ -= background * identity3();
+  sum.energy += background;
+  sum.strain_derivative -= background * identity3();
+  return sum;
 }
 
 }  // namespace swell

@@ -1,19 +1,23 @@
 #include "hamiltonian/kohn_sham.hpp"
 
 #include "core/timer.hpp"
+#include "hamiltonian/dispersion_d2.hpp"
+#include "hamiltonian/dispersion_d3.hpp"
 #include "hamiltonian/ewald.hpp"
 #include "hamiltonian/exchange_correlation.hpp"
 #include "hamiltonian/hartree.hpp"
+#include "hamiltonian/images.hpp"
 #include "hamiltonian/kinetic.hpp"
 #include "hamiltonian/local_pseudopotential.hpp"
 #include "hamiltonian/nonlocal_pseudopotential.hpp"
 #include "hamiltonian/paw_one_center.hpp"
+#include "hamiltonian/sawtooth.hpp"
 
 namespace swell {
 
 KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
                    const std::vector<Species>& species, const Symmetry& symmetry,
-                   const Functional& functional)
+                   const Functional& functional, const LongRange& long_range)
     : basis_{basis},
       ions_{basis, atoms, species},
       projectors_{basis, ions_},
@@ -25,7 +29,8 @@ KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
   add(std::make_unique<LocalPseudopotential>(basis, ions_));
   add(std::make_unique<Hartree>(basis));
   add(std::make_unique<ExchangeCorrelation>(basis, ions_, functional));
-  add(std::make_unique<Ewald>(basis, ions_));
+  add(std::make_unique<IonicTerm>(basis, "ewald", ewald_energy(basis, ions_)));
+  add_long_range_terms(long_range);
   auto paw = std::make_unique<PawOneCenter>(basis, ions_, augmentation_.multipoles(), functional);
   if (paw->has_atoms()) add(std::move(paw));
 }
@@ -33,6 +38,23 @@ KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
 void KohnSham::add(std::unique_ptr<DensityTerm> term) {
   density_terms_.push_back(term.get());
   terms_.push_back(std::move(term));
+}
+
+void KohnSham::add_long_range_terms(const LongRange& long_range) {
+  const auto add_all = [&](std::vector<std::unique_ptr<DensityTerm>> terms) {
+    for (auto& term : terms) add(std::move(term));
+  };
+  if (const auto& d2 = long_range.d2) {
+    add(std::make_unique<IonicTerm>(basis_, "dispersion", d2_energy(basis_, ions_, *d2)));
+  }
+  if (const auto& d3 = long_range.d3) {
+    terms_.push_back(std::make_unique<DispersionD3>(basis_, ions_, *d3));
+  }
+  if (const auto& sawtooth = long_range.sawtooth) add_all(sawtooth_terms(basis_, ions_, *sawtooth));
+  if (const auto& method = long_range.martyna_tuckerman) {
+    add_all(molecule_terms(basis_, ions_, *method));
+  }
+  if (long_range.is_isolated_layer) add_all(layer_terms(basis_, ions_));
 }
 
 Density KohnSham::density(ConstOrbitalView psi, MatrixView<const double> weights) const {

@@ -7,6 +7,7 @@
 
 #include "basis/symmetrizer.hpp"
 #include "hamiltonian/augmentation_charges.hpp"
+#include "hamiltonian/long_range.hpp"
 #include "hamiltonian/projectors.hpp"
 #include "hamiltonian/site_symmetrizer.hpp"
 #include "hamiltonian/term.hpp"
@@ -17,7 +18,7 @@ namespace swell {
 class KohnSham {
  public:
   KohnSham(const Basis& basis, const std::vector<Atom>& atoms, const std::vector<Species>& species,
-           const Symmetry& symmetry, const Functional& functional);
+           const Symmetry& symmetry, const Functional& functional, const LongRange& long_range);
 
   const Basis& basis() const { return basis_; }
   const Ions& ions() const { return ions_; }
@@ -33,6 +34,7 @@ class KohnSham {
 
  private:
   void add(std::unique_ptr<DensityTerm> term);
+  void add_long_range_terms(const LongRange& long_range);
 
   const Basis& basis_;
   Ions ions_;

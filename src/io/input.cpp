@@ -73,6 +73,8 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.scf.accurate_empty_bands = settings.logical("diago_full_acc");
   calculation.wants_forces = settings.logical("tprnfor");
   calculation.wants_stress = settings.logical("tstress");
+  resolve_electrostatics(input, structure.alat, calculation);
+  resolve_dispersion(input, calculation);
   calculation.wants_projections = resolve_projections(input, calculation);
   return calculation;
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/units.hpp"
+#include "io/long_range_output.hpp"
 #include "io/report.hpp"
 #include "workflow/optimizer.hpp"
 #include "workflow/spectrum.hpp"
@@ -67,6 +68,19 @@ void add_levels(Json& json, const GroundState& state) {
   if (state.lowest_unoccupied) {
     json["lowest_unoccupied_ev"] = *state.lowest_unoccupied / electronvolt;
   }
+}
+
+void add_electrostatics(Json& json, const Lattice& lattice, const GroundState& state) {
+  if (state.makov_payne)
+    json["makov_payne_energy_ry"] = (state.energy + *state.makov_payne) / rydberg;
+  if (!state.planar_potential) return;
+  const PlanarPotential& planar = *state.planar_potential;
+  json["planar_axis"] = planar.axis + 1;
+  json["planar_heights_bohr"] = plane_heights(lattice, planar);
+  json["planar_potential_ev"] = in_unit(planar.values, electronvolt);
+  if (planar.vacuum_levels.empty()) return;
+  json["vacuum_levels_ev"] = in_unit(planar.vacuum_levels, electronvolt);
+  json["work_functions_ev"] = in_unit(work_functions(state), electronvolt);
 }
 
 void add_basis(Json& json, const Calculation& calculation, const GroundState& state) {
@@ -136,6 +150,7 @@ std::string results_as_json(const Job& job, const GroundState& state) {
     json["absolute_magnetization"] = state.history.back().absolute_magnetization;
   }
   if (job.motion) add_motion(json, *job.motion, job.ions, state);
+  add_electrostatics(json, calculation.crystal.lattice, state);
   add_basis(json, calculation, state);
   json["eigenvalues_ev"] = band_table(calculation, in_unit(state.eigenvalues, electronvolt));
   if (!state.occupations.empty()) json["occupations"] = band_table(calculation, state.occupations);

@@ -53,6 +53,11 @@ std::string model(const Calculation& calculation) {
   if (calculation.discretization.n_spins == 2) text += entry("spin", "collinear");
   if (electrons.magnetization) text += entry("fixed moment", *electrons.magnetization);
   text += entry("Exchange-correlation", calculation.functional.name);
+  const LongRange& long_range = calculation.long_range;
+  if (long_range.d2 || long_range.d3) text += entry("dispersion", long_range.dispersion_name);
+  if (long_range.electrostatics_name != LongRange{}.electrostatics_name) {
+    text += entry("electrostatics", long_range.electrostatics_name);
+  }
   text += entry("symmetry operations", calculation.symmetry.size());
   return text + entry("scf convergence threshold", in_rydberg(calculation.scf.tolerance));
 }

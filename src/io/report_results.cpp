@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/units.hpp"
+#include "io/long_range_output.hpp"
 #include "io/report.hpp"
 #include "io/spectrum_output.hpp"
 
@@ -66,6 +67,8 @@ std::string term_label(const std::string& name) {
   if (name == "one_electron") return "one-electron contribution";
   if (name == "smearing") return "smearing contrib. (-TS)";
   if (name == "paw_one_center") return "one-center paw contrib.";
+  if (name == "dispersion") return "Dispersion Correction";
+  if (name == "electric_field") return "electric field correction";
   return name + " contribution";
 }
 
@@ -158,7 +161,7 @@ std::string report_results(const Job& job, const GroundState& state) {
   if (!state.eigenvalues.empty()) {
     text += "     End of self-consistent calculation\n\n" + bands(job, state) + levels(state);
   }
-  text += energies(state);
+  text += energies(state) + report_long_range(state);
   if (job.calculation.discretization.n_spins == 2) text += magnetization(state.history.back());
   text += fmt::format("     convergence has been achieved in {:3} iterations\n\n", n_steps);
   if (!state.forces.empty()) text += forces(job.calculation.crystal, state.forces);

@@ -56,6 +56,7 @@ void require_same_run(const SavedRun& saved, const std::optional<IonicState>& io
       saved.path(),
       {kind, composition_differences(there, here),
        geometry_differences(there.crystal, here.crystal), model_differences(there, here),
+       dispersion_differences(there.long_range, here.long_range),
        grid_differences(there.discretization, here.discretization),
        kpoint_differences(there.discretization, here.discretization),
        filling_differences(there.electrons, here.electrons)},

@@ -6,6 +6,7 @@
 #include "io/earlier_run.hpp"
 #include "io/hdf5.hpp"
 #include "io/ionic_history.hpp"
+#include "io/long_range_output.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
 #include "io/spectrum_output.hpp"
@@ -206,6 +207,7 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   write_basis(file, calculation.discretization, state);
   write_bands(file, calculation, state);
   write_spectrum(file, job, calculation, state);
+  write_long_range(file, calculation, state);
   if (job.earlier_run) {
     file.write_scalar("source/energy", "hartree", energy_of_earlier_run(job));
     return;

@@ -136,6 +136,9 @@ Calculation read_system(const Reader& file) {
   Calculation system{.species = read_species(file), .discretization = read_discretization(file)};
   system.crystal = read_crystal(file, std::ssize(system.species));
   system.functional.name = file.text("model/functional");
+  if (file.has("model/dispersion")) {
+    system.long_range = {file.text("model/dispersion"), file.text("model/electrostatics")};
+  }
   system.electrons = read_electrons(file, system.discretization);
   return system;
 }

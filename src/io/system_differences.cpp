@@ -73,11 +73,19 @@ Differences geometry_differences(const Crystal& saved, const Crystal& wanted) {
 Differences model_differences(const Calculation& saved, const Calculation& wanted) {
   Differences found;
   compare(found, "the functional", saved.functional.name, wanted.functional.name);
+  compare(found, "the electrostatics", saved.long_range.electrostatics_name,
+          wanted.long_range.electrostatics_name);
   compare(found, "the electron count", saved.electrons.count, wanted.electrons.count);
   compare_energies(found, "ecutwfc", saved.discretization.wave_cutoff,
                    wanted.discretization.wave_cutoff);
   compare_energies(found, "ecutrho", saved.discretization.density_cutoff,
                    wanted.discretization.density_cutoff);
+  return found;
+}
+
+Differences dispersion_differences(const LongRange& saved, const LongRange& wanted) {
+  Differences found;
+  compare(found, "the dispersion", saved.dispersion_name, wanted.dispersion_name);
   return found;
 }
 

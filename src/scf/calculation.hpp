@@ -9,6 +9,7 @@
 #include "crystal/crystal.hpp"
 #include "crystal/symmetry.hpp"
 #include "crystal/tetrahedra.hpp"
+#include "hamiltonian/long_range.hpp"
 #include "pseudo/species.hpp"
 #include "xc/functional.hpp"
 
@@ -51,6 +52,7 @@ struct Calculation {
   Discretization discretization;
   Electrons electrons;
   ScfOptions scf;
+  LongRange long_range;
   bool wants_forces = false;
   bool wants_stress = false;
   /// Of the bands on the atomic orbitals.

@@ -1,5 +1,7 @@
 #include "scf/observables.hpp"
 
+#include <algorithm>
+
 #include "core/timer.hpp"
 #include "linalg/vector_ops.hpp"
 #include "scf/initial_guess.hpp"
@@ -24,7 +26,10 @@ std::vector<EnergyTerm> energy_terms(const ScfSolution& solution) {
   const Timer timer{solution.H->basis().executor(), "energies"};
   std::vector<EnergyTerm> terms;
   for (const auto& term : solution.H->problem().terms()) {
-    terms.push_back({term->name(), term->energy(solution.state())});
+    const auto has_its_name = [&](const EnergyTerm& other) { return other.name == term->name(); };
+    auto entry = std::find_if(terms.begin(), terms.end(), has_its_name);
+    if (entry == terms.end()) entry = terms.insert(entry, {term->name()});
+    entry->value += term->energy(solution.state());
   }
   if (!solution.occupations.fermi_levels.empty()) {
     terms.push_back({"smearing", solution.occupations.entropy_term});

@@ -7,7 +7,8 @@
 
 namespace swell {
 
-/// The Kohn-Sham energy of the orbitals, term by term, with −TS last if there is smearing.
+/// The Kohn-Sham energy of the orbitals, term by term, with −TS last if there is smearing. Terms
+/// of one name are added up.
 std::vector<EnergyTerm> energy_terms(const ScfSolution& solution);
 
 /// Symmetrised, and with their mean removed.

@@ -59,6 +59,14 @@ struct OrbitalCoefficients {
   std::vector<Complex<double>> values;
 };
 
+/// An electron's electrostatic energy, averaged over each plane of the dense grid across one axis.
+struct PlanarPotential {
+  int axis = 0;
+  std::vector<double> values;
+  /// None if the vacuum holds a field; two, above and below the slab, if they can differ.
+  std::vector<double> vacuum_levels;
+};
+
 struct GroundState {
   bool converged = false;
   /// Asked to stop before it converged.
@@ -84,6 +92,11 @@ struct GroundState {
   std::vector<Vec3> forces;
   /// −(1/Ω) ∂E/∂ε, so that a third of its trace is the pressure.
   std::optional<Mat3> stress;
+
+  /// For a slab.
+  std::optional<PlanarPotential> planar_potential;
+  /// If asked for: what the energy would gain without the periodic images.
+  std::optional<double> makov_payne;
 
   /// Per k-point; half the sphere for real orbitals.
   std::vector<int> n_plane_waves;

@@ -69,8 +69,12 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
   const Basis basis{exec, calculation.crystal.lattice,
                     with_kpoints(calculation.discretization, first, count), plan.batching};
   set_up.emplace(exec, "form factors");
-  const KohnSham problem{basis, calculation.crystal.atoms, calculation.species,
-                         calculation.symmetry, calculation.functional};
+  const KohnSham problem{basis,
+                         calculation.crystal.atoms,
+                         calculation.species,
+                         calculation.symmetry,
+                         calculation.functional,
+                         calculation.long_range};
   set_up.reset();
   const Hamiltonian H{problem, load_density(problem, result.density)};
 

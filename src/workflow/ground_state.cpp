@@ -17,8 +17,12 @@ GroundState find_ground_state(const Executor& exec, const Calculation& calculati
   const auto basis = std::make_shared<const Basis>(exec, calculation.crystal.lattice,
                                                    calculation.discretization, plan.batching);
   set_up.emplace(exec, "form factors");
-  const KohnSham problem{*basis, calculation.crystal.atoms, calculation.species,
-                         calculation.symmetry, calculation.functional};
+  const KohnSham problem{*basis,
+                         calculation.crystal.atoms,
+                         calculation.species,
+                         calculation.symmetry,
+                         calculation.functional,
+                         calculation.long_range};
   set_up.reset();
 
   ScfStart start = starting_point(problem, calculation, hooks.start);

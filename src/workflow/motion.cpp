@@ -77,9 +77,9 @@ class Motion {
                                                    calculation_.discretization, batching_);
     }
     const Timer timer{exec_, "form factors"};
-    stage_.problem =
-        std::make_unique<const KohnSham>(*stage_.basis, crystal.atoms, calculation_.species,
-                                         calculation_.symmetry, calculation_.functional);
+    stage_.problem = std::make_unique<const KohnSham>(
+        *stage_.basis, crystal.atoms, calculation_.species, calculation_.symmetry,
+        calculation_.functional, calculation_.long_range);
   }
 
   void fit_grids(const Lattice& lattice) {

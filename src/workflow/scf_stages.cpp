@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/timer.hpp"
 #include "linalg/scaling.hpp"
+#include "scf/electrostatics.hpp"
 #include "scf/initial_guess.hpp"
 #include "scf/observables.hpp"
 #include "workflow/projections.hpp"
@@ -110,6 +111,10 @@ GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
     kept.mixer.reset();
     if (calculation.wants_forces) result.forces = forces(kept, calculation.symmetry);
     if (calculation.wants_stress) result.stress = stress(kept, calculation.symmetry);
+    result.planar_potential = planar_potential(kept.H->problem(), kept.rho_out, calculation);
+    if (const auto& cube = calculation.long_range.makov_payne) {
+      result.makov_payne = makov_payne_correction(kept.H->problem(), kept.rho_out, *cube);
+    }
     converge_empty_bands(kept, calculation);
     describe_bands(*basis, kept, calculation.electrons.n_bands, result);
     if (calculation.wants_projections) {

@@ -90,8 +90,12 @@ struct System {
          const Batching& batching = unlimited())
       : basis{exec, crystal.lattice, calculation.crystal.lattice, calculation.discretization,
               batching},
-        problem{basis, crystal.atoms, calculation.species, calculation.symmetry,
-                calculation.functional} {}
+        problem{basis,
+                crystal.atoms,
+                calculation.species,
+                calculation.symmetry,
+                calculation.functional,
+                calculation.long_range} {}
 
   Basis basis;
   KohnSham problem;

@@ -4,3 +4,4 @@ swell_sources(swell_physics
       resolve_structure.cpp settings.cpp text.cpp)
 swell_sources(swell_physics CPU resolve_motion.cpp)
 swell_sources(swell_physics CPU special_points.cpp)
+swell_sources(swell_physics CPU resolve_dispersion.cpp resolve_electrostatics.cpp)

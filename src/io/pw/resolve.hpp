@@ -57,6 +57,10 @@ Discretization resolve_basis(const Input& input, const Crystal& crystal,
 /// Nothing if the ions stay where they are. Needs the crystal and the species alone.
 std::optional<MotionOptions> resolve_motion(const Input& input, const Calculation& calculation);
 
+/// These two fill in calculation.long_range. A field or an isolated molecule clears wants_stress.
+void resolve_electrostatics(const Input& input, double alat, Calculation& calculation);
+void resolve_dispersion(const Input& input, Calculation& calculation);
+
 void require_enough_plane_waves(const Input& input, const Calculation& calculation);
 
 }  // namespace swell::pw

@@ -104,7 +104,7 @@ std::string corner_label(const KPointRow& row) {
 
 SymmetryOptions resolve_symmetry_options(const Input& input) {
   const Settings& settings = input.settings;
-  return {.enabled = !settings.logical("nosym"),
+  return {.enabled = !settings.logical("nosym") && !settings.logical("tefield"),
           .unfold_kpoints = settings.logical("nosym_evc"),
           .time_reversal = !settings.logical("noinv"),
           .fractional_translations = !settings.logical("force_symmorphic"),
