@@ -36,13 +36,9 @@ struct ScreenedCharges {
 
 }  // namespace
 
-double ewald_alpha(const Basis& basis) {
-  return square(std::max(basis.reach(), 1.0) / (2 * range));
-}
-
 IonicEnergy ewald_energy(const Basis& basis, const Ions& ions) {
   const Grid& grid = basis.dense();
-  const double alpha = ewald_alpha(basis);
+  const double alpha = square(std::max(basis.reach(), 1.0) / (2 * range));
   std::vector<double> Z(ions.n_species());
   for (int s = 0; s < ions.n_species(); ++s) Z[s] = ions.pseudo(s).valence;
   const Array<double> valence = to_device(basis.executor(), Z);

@@ -8,7 +8,4 @@ namespace swell {
 ///   E = E_Hartree[ρ_g] + ½ Σ′ Z_a Z_b erfc(√α r)/r − √(α/π) Σ Z² − π (ΣZ)² / (2αΩ).
 IonicEnergy ewald_energy(const Basis& basis, const Ions& ions);
 
-/// The largest α whose Gaussians the dense sphere holds.
-double ewald_alpha(const Basis& basis);
-
 }  // namespace swell

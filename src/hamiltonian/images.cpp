@@ -5,7 +5,6 @@
 
 #include "basis/grid_position.hpp"
 #include "core/parallel.hpp"
-#include "hamiltonian/ewald.hpp"
 #include "hamiltonian/ionic_term.hpp"
 #include "hamiltonian/superposition.hpp"
 
@@ -16,7 +15,7 @@ using Charge = VectorView<const Complex<double>>;
 
 /// Between charges that are blurred by exp(−βG²) in all:
 ///   w(G) = −(4π/G²) exp(−βG² − G∥ℓ) cos(G_z ℓ).
-/// At G = 0 it takes back the −4πβ that the periodic terms hold for the blurring.
+/// At G = 0 it keeps the finite part of that, 4πβ.
 struct LayerKernel {
   double half_height;
   double beta;
@@ -212,19 +211,31 @@ std::vector<std::unique_ptr<DensityTerm>> three_parts(const Basis& basis, const 
 
 }  // namespace
 
+double sharpest_gaussian(double reach, double charge) {
+  for (int tenths = 28; tenths > 1; --tenths) {
+    const double alpha = tenths / 10.0;
+    const double lost = std::erfc(reach / (2 * std::sqrt(alpha)));
+    if (2 * square(charge) * std::sqrt(alpha / pi) * lost <= 1e-7) return alpha;
+  }
+  return 0.1;
+}
+
 std::vector<std::unique_ptr<DensityTerm>> molecule_terms(const Basis& basis, const Ions& ions,
                                                          const MartynaTuckerman& method) {
   const Array<double> w = molecule_kernel(basis, method.alpha);
   return three_parts(basis, ions, {w.copy()}, {w.copy()}, {w.copy()});
 }
 
-/// Each β is that of the Gaussian whose long-range potential the periodic term holds.
+/// The ions are blurred so that the sums converge. That changes nothing while no charges are ℓ
+/// apart.
 std::vector<std::unique_ptr<DensityTerm>> layer_terms(const Basis& basis, const Ions& ions) {
   const Grid& grid = basis.dense();
   const double half_height = std::abs(basis.lattice().vectors.z.z) / 2;
-  return three_parts(basis, ions, tabulate(grid, {half_height, 0}),
-                     tabulate(grid, {half_height, 0.25}),
-                     tabulate(grid, {half_height, 0.25 / ewald_alpha(basis)}));
+  double charge = 0;
+  for (const Atom& atom : ions.atoms()) charge += ions.pseudo(atom.species).valence;
+  return three_parts(
+      basis, ions, tabulate(grid, {half_height, 0}), tabulate(grid, {half_height, 0.25}),
+      tabulate(grid, {half_height, 0.25 / sharpest_gaussian(basis.reach(), charge)}));
 }
 
 }  // namespace swell

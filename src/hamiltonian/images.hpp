@@ -12,6 +12,10 @@
 
 namespace swell {
 
+/// pw.x's α: the first of 2.8, 2.7, … 0.1 for which the G up to `reach` hold the energy of a charge
+/// with the potential erf(√α r)/r to 1e-7 Ry.
+double sharpest_gaussian(double reach, double charge);
+
 /// 1/r ends at the Wigner-Seitz cell, which must be twice as wide as the molecule. No stress.
 std::vector<std::unique_ptr<DensityTerm>> molecule_terms(const Basis& basis, const Ions& ions,
                                                          const MartynaTuckerman& method);

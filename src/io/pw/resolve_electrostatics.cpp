@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "hamiltonian/images.hpp"
 #include "hamiltonian/sawtooth.hpp"
 #include "io/pw/resolve.hpp"
 
@@ -25,17 +26,6 @@ Sawtooth resolve_sawtooth(const Input& input, const Crystal& crystal) {
     break;
   }
   return sawtooth;
-}
-
-/// The first α of 2.8, 2.7, … whose Gaussian the density's sphere holds to 1e-7 Ry.
-MartynaTuckerman resolve_martyna_tuckerman(const Input& input, double density_cutoff) {
-  for (int tenths = 28; tenths > 0; --tenths) {
-    const double alpha = tenths / 10.0;
-    const double lost = std::erfc(std::sqrt(density_cutoff / (2 * alpha)));
-    if (2 * std::sqrt(alpha / pi) * lost <= 1e-7) return {alpha};
-  }
-  input.diagnostics.fail(input.settings.line("assume_isolated"),
-                         "ecutrho is too low for Martyna and Tuckerman's correction. Raise it.");
 }
 
 MakovPayne resolve_makov_payne(const Input& input, double alat) {
@@ -109,8 +99,8 @@ void resolve_electrostatics(const Input& input, double alat, Calculation& calcul
     check_layer(input, calculation);
     long_range.is_isolated_layer = true;
   } else if (isolation == "martyna-tuckerman") {
-    long_range.martyna_tuckerman =
-        resolve_martyna_tuckerman(input, calculation.discretization.density_cutoff);
+    long_range.martyna_tuckerman = MartynaTuckerman{
+        sharpest_gaussian(std::sqrt(2 * calculation.discretization.density_cutoff), 1)};
     do_without_stress(input, "assume_isolated", calculation);
   } else if (isolation == "makov-payne") {
     long_range.makov_payne = resolve_makov_payne(input, alat);
