@@ -61,7 +61,7 @@ SWELL_INLINE double distance_to_lattice(Vec3 x, const Mat3& to_cartesian, Vec3 p
   x -= {std::rint(x.x), std::rint(x.y), std::rint(x.z)};
   double least = norm(to_cartesian * x);
   Int3 cells{};
-  for (int i = 0; i < 3; ++i) cells[i] = static_cast<int>(least * planes_per_bohr[i] + 0.5);
+  for (int i = 0; i < 3; ++i) cells[i] = static_cast<int>(std::rint(least * planes_per_bohr[i]));
   for (int i = -cells.x; i <= cells.x; ++i) {
     for (int j = -cells.y; j <= cells.y; ++j) {
       for (int k = -cells.z; k <= cells.z; ++k) {

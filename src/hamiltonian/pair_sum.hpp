@@ -31,7 +31,7 @@ IonicEnergy sum_over_pairs(const Basis& basis, const Ions& ions, double radius, 
   Int3 cells{};
   for (int axis = 0; axis < 3; ++axis) {
     cells[axis] =
-        static_cast<int>(radius * norm(basis.lattice().reciprocal()[axis]) / (2 * pi) + 0.5);
+        static_cast<int>(std::lround(radius * norm(basis.lattice().reciprocal()[axis]) / (2 * pi)));
   }
   const auto atoms = ions.atoms_on_device();
   // A row is the images of one atom along a₃.
