@@ -1,6 +1,7 @@
 #include "hamiltonian/hamiltonian.hpp"
 
 #include "core/timer.hpp"
+#include "hamiltonian/hubbard.hpp"
 #include "hamiltonian/kinetic.hpp"
 #include "linalg/vector_ops.hpp"
 
@@ -16,6 +17,10 @@ Hamiltonian::Hamiltonian(const KohnSham& problem, const Density& rho)
   }
   potential_ = basis().dense().to_reciprocal(V.local.view());
   double_counting_ -= integrate_product(basis(), potential_.view(), V.couplings.view(), rho);
+  if (problem.hubbard() != nullptr) {
+    hubbard_ = std::move(V.hubbard);
+    double_counting_ -= linalg::dot(exec, hubbard().flat(), rho.hubbard.view().flat());
+  }
 
   if (problem.projectors().has_overlap()) {
     const Timer screening_timer{exec, "screening"};
@@ -78,6 +83,9 @@ void BatchHamiltonian::apply(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h
     waves.fft<Real>().multiply(V, waves.spins(), batch_.first, psi, h_psi);
   }
   apply_projectors(psi, h_psi, s_psi);
+  if (const Hubbard* hubbard = H_.problem().hubbard()) {
+    hubbard->apply<Real>(H_.hubbard(), batch_, psi, h_psi);
+  }
 }
 
 void BatchHamiltonian::apply_overlap(ConstOrbitalView psi, OrbitalView s_psi) const {

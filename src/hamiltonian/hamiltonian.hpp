@@ -1,4 +1,4 @@
-// H = −½∇² + V(r) + Σ D_ij |β_i⟩⟨β_j|   and   S = 1 + Σ q_ij |β_i⟩⟨β_j|.
+// H = −½∇² + V(r) + Σ D_ij |β_i⟩⟨β_j| + V_Hubbard   and   S = 1 + Σ q_ij |β_i⟩⟨β_j|.
 #pragma once
 
 #include <tuple>
@@ -18,6 +18,7 @@ class Hamiltonian {
   /// V(G, spin)
   MatrixView<const Complex<double>> potential() const { return potential_.view(); }
   MatrixView<const double> couplings() const { return couplings_.view(); }
+  MatrixView<const double> hubbard() const { return hubbard_.view(); }
 
   /// Added to the sum of the eigenvalues, this gives the energy of Harris and Foulkes.
   double double_counting() const { return double_counting_; }
@@ -28,6 +29,7 @@ class Hamiltonian {
   const KohnSham& problem_;
   ReciprocalField potential_;
   SiteMatrices couplings_;
+  SiteMatrices hubbard_;
   std::tuple<linalg::SphereFft<double>::Multiplier, linalg::SphereFft<float>::Multiplier> local_;
   double double_counting_ = 0;
 };

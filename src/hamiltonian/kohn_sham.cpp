@@ -6,6 +6,7 @@
 #include "hamiltonian/ewald.hpp"
 #include "hamiltonian/exchange_correlation.hpp"
 #include "hamiltonian/hartree.hpp"
+#include "hamiltonian/hubbard.hpp"
 #include "hamiltonian/images.hpp"
 #include "hamiltonian/kinetic.hpp"
 #include "hamiltonian/local_pseudopotential.hpp"
@@ -27,6 +28,11 @@ KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
   terms_.push_back(std::make_unique<Kinetic>(basis));
   terms_.push_back(std::make_unique<NonlocalPseudopotential>(basis, projectors_, augmentation_));
   add(std::make_unique<LocalPseudopotential>(basis, ions_));
+  if (Hubbard::acts_on(ions_)) {
+    auto hubbard = std::make_unique<Hubbard>(basis, ions_, projectors_, symmetry);
+    hubbard_ = hubbard.get();
+    add(std::move(hubbard));
+  }
   add(std::make_unique<Hartree>(basis));
   add(std::make_unique<ExchangeCorrelation>(basis, ions_, functional));
   add(std::make_unique<IonicTerm>(basis, "ewald", ewald_energy(basis, ions_)));
@@ -65,6 +71,7 @@ Density KohnSham::density(ConstOrbitalView psi, MatrixView<const double> weights
     rho.occupancies = site_symmetrizer_->symmetrized(projectors_.occupancies(psi, weights));
     augmentation_.add_density(rho.occupancies, rho.field.view());
   }
+  if (hubbard_ != nullptr) rho.hubbard = hubbard_->occupancies(psi, weights);
   symmetrizer_.symmetrize(rho.field.view());
   to_total_and_magnetization(rho.field);
   return rho;

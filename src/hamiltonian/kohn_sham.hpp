@@ -15,6 +15,8 @@
 
 namespace swell {
 
+class Hubbard;
+
 class KohnSham {
  public:
   KohnSham(const Basis& basis, const std::vector<Atom>& atoms, const std::vector<Species>& species,
@@ -24,6 +26,8 @@ class KohnSham {
   const Ions& ions() const { return ions_; }
   const Projectors& projectors() const { return projectors_; }
   const AugmentationCharges& augmentation() const { return augmentation_; }
+  /// Null without DFT+U.
+  const Hubbard* hubbard() const { return hubbard_; }
 
   const std::vector<std::unique_ptr<Term>>& terms() const { return terms_; }
   /// Those of the terms that make up the potential.
@@ -44,6 +48,7 @@ class KohnSham {
   std::optional<SiteSymmetrizer> site_symmetrizer_;
   std::vector<std::unique_ptr<Term>> terms_;
   std::vector<const DensityTerm*> density_terms_;
+  const Hubbard* hubbard_ = nullptr;
 };
 
 }  // namespace swell

@@ -1,5 +1,7 @@
 #include "hamiltonian/projectors.hpp"
 
+#include <utility>
+
 #include "basis/radial_table.hpp"
 #include "core/parallel.hpp"
 
@@ -44,29 +46,43 @@ void sum_over_bands(const Executor& exec, VectorView<const Projectors::Element> 
 
 }  // namespace
 
-Projectors::Projectors(const Basis& basis, const Ions& ions)
+Projectors::Projectors(const Basis& basis, const Ions& ions, std::vector<AtomicShapes> of_species)
     : basis_{basis},
       ions_{ions},
-      functions_{basis, ions, projector_shapes(basis, ions)},
+      functions_{basis, ions, std::move(of_species)},
       sites_(ions.size()) {
   std::vector<Projector> projectors;
   std::vector<Element> elements;
-  std::vector<double> couplings;
-  std::vector<double> charges;
-  bool any_augmented = false;
   for (int s = 0; s < ions.n_species(); ++s) {
-    const Pseudopotential& pseudo = ions.pseudo(s);
     const auto& functions = functions_.shapes(s).functions();
     const int size = static_cast<int>(functions.size());
     for (const int atom : ions.members(s)) {
       const int first = static_cast<int>(projectors.size());
       sites_[atom] = {first, size, static_cast<int>(elements.size())};
       for (const auto& function : functions) projectors.push_back({atom, function.l, function.lm});
+      for (int e = 0; e < size * size; ++e)
+        elements.push_back({first + e % size, first + e / size});
+    }
+  }
+  device_sites_ = to_device(basis.executor(), sites_);
+  projectors_ = to_device(basis.executor(), projectors);
+  elements_ = to_device(basis.executor(), elements);
+}
+
+Projectors::Projectors(const Basis& basis, const Ions& ions)
+    : Projectors{basis, ions, projector_shapes(basis, ions)} {
+  std::vector<double> couplings;
+  std::vector<double> charges;
+  bool any_augmented = false;
+  for (int s = 0; s < ions.n_species(); ++s) {
+    const Pseudopotential& pseudo = ions.pseudo(s);
+    const auto& functions = functions_.shapes(s).functions();
+    for (const int atom : ions.members(s)) {
+      const int size = sites_[atom].size;
       for (int e = 0; e < size * size; ++e) {
         const auto& a = functions[e % size];
         const auto& b = functions[e / size];
         const int pair = a.radial + pseudo.n_projectors() * b.radial;
-        elements.push_back({first + e % size, first + e / size});
         couplings.push_back(a.lm == b.lm ? pseudo.coupling[pair] : 0);
         charges.push_back(a.lm == b.lm && pseudo.augmentation ? pseudo.augmentation->overlap[pair]
                                                               : 0);
@@ -74,9 +90,6 @@ Projectors::Projectors(const Basis& basis, const Ions& ions)
       any_augmented |= pseudo.augmentation.has_value();
     }
   }
-  device_sites_ = to_device(basis.executor(), sites_);
-  projectors_ = to_device(basis.executor(), projectors);
-  elements_ = to_device(basis.executor(), elements);
   bare_couplings_ = for_each_spin(basis, couplings);
   if (any_augmented) overlap_charges_ = for_each_spin(basis, charges);
 }
@@ -114,14 +127,18 @@ SWELL_INSTANTIATE(Complex<float>)
 SWELL_INSTANTIATE(Complex<double>)
 #undef SWELL_INSTANTIATE
 
-SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const double> weights) const {
+SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const double> weights,
+                                     ConstOrbitalView stored) const {
   const Executor& exec = basis_.executor();
   Array<double, 2> of_blocks{exec, {n_elements(), basis_.waves().n_blocks()}};
   basis_.for_each_batch_concurrently([&](Batch batch) {
     for (const auto& chunk : functions_.chunks(basis_.batching().atoms_per_chunk)) {
-      const Orbitals beta = functions_.evaluate(batch, chunk);
+      const Orbitals built = stored.size() > 0 ? Orbitals{} : functions_.evaluate(batch, chunk);
+      const ConstOrbitalView beta = stored.size() > 0
+                                        ? part_of(stored, batch).slice(1, chunk.first, chunk.size)
+                                        : built.view();
       with_scalar_type(basis_, [&]<class T>(T) {
-        const auto projections = overlap<T>(basis_, beta.view(), part_of(psi, batch));
+        const auto projections = overlap<T>(basis_, beta, part_of(psi, batch));
         sum_over_bands<T>(exec, elements_.view(), chunk.first, projections.view(),
                           part_of(weights, batch), part_of(of_blocks.view(), batch));
       });

@@ -34,6 +34,8 @@ class Projectors {
   };
 
   Projectors(const Basis& basis, const Ions& ions);
+  /// Of other functions than the pseudopotentials' β, with neither D_ij nor q_ij.
+  Projectors(const Basis& basis, const Ions& ions, std::vector<AtomicShapes> of_species);
 
   const AtomicFunctions& functions() const { return functions_; }
   const Site& site(Index atom) const { return sites_[atom]; }
@@ -62,8 +64,10 @@ class Projectors {
   Array<T, 3> couple(MatrixView<const double> matrices, Batch batch,
                      const AtomicFunctions::Chunk& chunk, BatchView<const T> projections) const;
 
-  /// Σ_n weight_n ⟨ψ_n|β_i⟩⟨β_j|ψ_n⟩, before any symmetrisation.
-  SiteMatrices occupancies(ConstOrbitalView psi, MatrixView<const double> weights) const;
+  /// Σ_n weight_n ⟨ψ_n|β_i⟩⟨β_j|ψ_n⟩, before any symmetrisation. If given, `stored` stands for
+  /// all the β of all blocks.
+  SiteMatrices occupancies(ConstOrbitalView psi, MatrixView<const double> weights,
+                           ConstOrbitalView stored = {}) const;
 
  private:
   const Basis& basis_;

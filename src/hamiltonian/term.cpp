@@ -6,7 +6,8 @@ namespace swell {
 
 Potential Potential::zero(const Basis& basis, const Density& like) {
   return {RealField::zeros(basis.executor(), {basis.dense().n_points(), basis.n_spins()}),
-          SiteMatrices::zeros(basis.executor(), like.occupancies.extents())};
+          SiteMatrices::zeros(basis.executor(), like.occupancies.extents()),
+          SiteMatrices::zeros(basis.executor(), like.hubbard.extents())};
 }
 
 void Potential::add_to_all_spins(VectorView<const double> field) {

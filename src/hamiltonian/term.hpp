@@ -17,6 +17,8 @@ struct Density {
   ReciprocalField field;
   /// Σ_n f_n ⟨ψ_n|β_i⟩⟨β_j|ψ_n⟩. Empty if all potentials are norm-conserving.
   SiteMatrices occupancies;
+  /// The same for the projectors of DFT+U, if there are any.
+  SiteMatrices hubbard;
 
   VectorView<const Complex<double>> total() const { return field.view()[0]; }
 };
@@ -27,6 +29,8 @@ struct Potential {
   RealField local;
   /// Multiplies the occupancies, and is empty if they are.
   SiteMatrices couplings;
+  /// Likewise for Density::hubbard.
+  SiteMatrices hubbard;
 
   static Potential zero(const Basis& basis, const Density& like);
   /// Adds one field to the potential of each spin.
@@ -43,6 +47,8 @@ struct State {
   /// The Hamiltonian's local potential as (G, spin), and its D_ij.
   MatrixView<const Complex<double>> potential;
   MatrixView<const double> couplings;
+  /// Its Hubbard potential.
+  MatrixView<const double> hubbard;
 };
 
 class Term {

@@ -55,6 +55,7 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   if (settings.text("calculation") == "bands") calculation.task = Task::bands;
   calculation.crystal = structure.crystal;
   calculation.species = resolve_species(input, pseudo_dir);
+  resolve_hubbard(input, calculation.species);
   calculation.functional = resolve_functional(input, calculation.species);
   calculation.electrons = resolve_electrons(input, calculation.crystal, calculation.species);
   calculation.discretization = resolve_basis(input, calculation.crystal, calculation.species);

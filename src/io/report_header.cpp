@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/units.hpp"
+#include "io/hubbard_output.hpp"
 #include "io/report.hpp"
 
 namespace swell {
@@ -57,6 +58,10 @@ std::string model(const Calculation& calculation) {
   if (long_range.d2 || long_range.d3) text += entry("dispersion", long_range.dispersion_name);
   if (long_range.electrostatics_name != LongRange{}.electrostatics_name) {
     text += entry("electrostatics", long_range.electrostatics_name);
+  }
+  for (const Species& kind : calculation.species) {
+    if (kind.hubbard)
+      text += entry("Hubbard U", defused(kind.label + '-' + describe_hubbard(kind)));
   }
   text += entry("symmetry operations", calculation.symmetry.size());
   return text + entry("scf convergence threshold", in_rydberg(calculation.scf.tolerance));

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/units.hpp"
+#include "io/hubbard_output.hpp"
 #include "io/long_range_output.hpp"
 #include "io/report.hpp"
 #include "io/spectrum_output.hpp"
@@ -69,6 +70,7 @@ std::string term_label(const std::string& name) {
   if (name == "paw_one_center") return "one-center paw contrib.";
   if (name == "dispersion") return "Dispersion Correction";
   if (name == "electric_field") return "electric field correction";
+  if (name == "hubbard") return "Hubbard energy";
   return name + " contribution";
 }
 
@@ -161,7 +163,7 @@ std::string report_results(const Job& job, const GroundState& state) {
   if (!state.eigenvalues.empty()) {
     text += "     End of self-consistent calculation\n\n" + bands(job, state) + levels(state);
   }
-  text += energies(state) + report_long_range(state);
+  text += report_hubbard(job.calculation, state) + energies(state) + report_long_range(state);
   if (job.calculation.discretization.n_spins == 2) text += magnetization(state.history.back());
   text += fmt::format("     convergence has been achieved in {:3} iterations\n\n", n_steps);
   if (!state.forces.empty()) text += forces(job.calculation.crystal, state.forces);

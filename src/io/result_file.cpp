@@ -5,6 +5,7 @@
 
 #include "io/earlier_run.hpp"
 #include "io/hdf5.hpp"
+#include "io/hubbard_output.hpp"
 #include "io/ionic_history.hpp"
 #include "io/long_range_output.hpp"
 #include "io/output_files.hpp"
@@ -168,6 +169,10 @@ void write_density(Writer& file, const std::string& group, const DensityCoeffici
   const Index n_spins = std::ssize(density.values) / std::ssize(density.miller);
   file.write(group + "/coefficients", "1/bohr^3", density.values,
              {n_spins, std::ssize(density.miller)});
+  if (!density.hubbard.empty()) {
+    file.write(group + "/hubbard", "1", density.hubbard,
+               {n_spins, std::ssize(density.hubbard) / n_spins});
+  }
   if (density.occupancies.empty()) return;
   file.write(group + "/occupancies", "1", density.occupancies,
              {n_spins, std::ssize(density.occupancies) / n_spins});
@@ -201,6 +206,7 @@ void write_orbitals(Writer& file, const Calculation& calculation, const GroundSt
 void write_contents(Writer& file, const Job& job, const Calculation& calculation,
                     const GroundState& state) {
   write_species(file, calculation.species);
+  write_hubbard(file, calculation.species);
   write_structure(file, calculation.crystal, job.alat);
   write_symmetry(file, calculation.symmetry);
   write_model(file, calculation);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "io/hubbard_output.hpp"
 #include "io/pw/limits.hpp"
 #include "io/report.hpp"
 #include "io/result_file.hpp"
@@ -75,6 +76,7 @@ std::vector<Species> read_species(const Reader& file) {
     species[s].pseudo.name = names[s];
     species[s].pseudo.checksum = checksums[s];
   }
+  read_hubbard(file, species);
   return species;
 }
 
@@ -148,6 +150,9 @@ DensityCoefficients read_density(const Reader& file, const std::string& group, i
   DensityCoefficients density{.miller = read_miller(file, "density/miller")};
   density.values =
       file.read<Complex<double>>(group + "/coefficients", {n_spins, std::ssize(density.miller)});
+  if (file.has(group + "/hubbard")) {
+    density.hubbard = file.read<double>(group + "/hubbard", {n_spins, any_length});
+  }
   if (file.has(group + "/occupancies")) {
     density.occupancies = file.read<double>(group + "/occupancies", {n_spins, any_length});
   }

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/units.hpp"
+#include "io/hubbard_output.hpp"
 #include "io/report.hpp"
 
 namespace swell {
@@ -75,6 +76,10 @@ Differences model_differences(const Calculation& saved, const Calculation& wante
   compare(found, "the functional", saved.functional.name, wanted.functional.name);
   compare(found, "the electrostatics", saved.long_range.electrostatics_name,
           wanted.long_range.electrostatics_name);
+  for (std::size_t s = 0; s < std::min(saved.species.size(), wanted.species.size()); ++s) {
+    compare(found, "the Hubbard U of " + wanted.species[s].label,
+            describe_hubbard(saved.species[s]), describe_hubbard(wanted.species[s]));
+  }
   compare(found, "the electron count", saved.electrons.count, wanted.electrons.count);
   compare_energies(found, "ecutwfc", saved.discretization.wave_cutoff,
                    wanted.discretization.wave_cutoff);

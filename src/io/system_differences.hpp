@@ -15,7 +15,7 @@ using Differences = std::vector<std::string>;
 Differences composition_differences(const Calculation& saved, const Calculation& wanted);
 /// The cell and the positions.
 Differences geometry_differences(const Crystal& saved, const Crystal& wanted);
-/// The functional, the electrostatics, the electron count and the cutoffs.
+/// The functional, DFT+U, the electrostatics, the electron count and the cutoffs.
 Differences model_differences(const Calculation& saved, const Calculation& wanted);
 Differences dispersion_differences(const LongRange& saved, const LongRange& wanted);
 /// The k-points, in their order.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "pseudo/hubbard_shell.hpp"
 #include "pseudo/pseudopotential.hpp"
 
 namespace swell {
@@ -14,6 +16,7 @@ struct Species {
   Pseudopotential pseudo;
   /// m/ρ of its starting density, from −1 to 1.
   double starting_polarization = 0;
+  std::optional<HubbardShell> hubbard;
 };
 
 }  // namespace swell

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "basis/radial_table.hpp"
 #include "core/timer.hpp"
+#include "hamiltonian/hubbard.hpp"
+#include "hamiltonian/loewdin.hpp"
 #include "linalg/scaling.hpp"
 #include "linalg/vector_ops.hpp"
 #include "pseudo/form_factors.hpp"
@@ -49,17 +50,6 @@ SiteMatrices atomic_occupancies(const KohnSham& problem, const std::vector<doubl
 
 }  // namespace
 
-AtomicFunctions atomic_orbitals(const Basis& basis, const Ions& ions) {
-  std::vector<AtomicShapes> shapes;
-  for (int s = 0; s < ions.n_species(); ++s) {
-    std::vector<int> l;
-    for (const AtomicOrbital& orbital : ions.pseudo(s).orbitals) l.push_back(orbital.l);
-    shapes.emplace_back(basis.executor(), l,
-                        orbital_tables(ions.pseudo(s), table_length(basis.waves().reach())));
-  }
-  return {basis, ions, std::move(shapes)};
-}
-
 Superposition atomic_densities(const KohnSham& problem) {
   return {problem.basis(), problem.ions(),
           form_factors(problem.basis(), problem.ions(), atomic_density_table)};
@@ -77,6 +67,7 @@ Density initial_density(const KohnSham& problem, const Electrons& electrons) {
   }
   linalg::scale(exec, rho.field.view(), electrons.count / basis.dense().integrate(rho.total()));
   if (problem.projectors().has_overlap()) rho.occupancies = atomic_occupancies(problem, zeta);
+  if (const Hubbard* hubbard = problem.hubbard()) rho.hubbard = hubbard->atomic_occupancies();
   return rho;
 }
 

@@ -13,9 +13,6 @@ Superposition atomic_densities(const KohnSham& problem);
 /// Their sum, polarised as the species ask and scaled to the number of electrons.
 Density initial_density(const KohnSham& problem, const Electrons& electrons);
 
-/// The free atoms' orbitals, on every atom.
-AtomicFunctions atomic_orbitals(const Basis& basis, const Ions& ions);
-
 /// The lowest eigenpairs of H within the span of `guess`, or of the atomic orbitals if that is
 /// empty. Random functions make up any lack.
 Bands initial_bands(const Hamiltonian& H, Index n_bands, Orbitals guess);

@@ -34,6 +34,7 @@ struct Sizes {
   double most_projectors = 0;
   double n_site_elements = 0;
   double n_atomic_orbitals = 0;
+  double n_hubbard_projectors = 0;
   bool augmented = false;
 };
 
@@ -52,6 +53,8 @@ Sizes sizes_of(const Calculation& calculation) {
     sizes.most_projectors = std::max(sizes.most_projectors, n_projectors);
     sizes.n_site_elements += square(n_projectors);
     sizes.n_atomic_orbitals += with_all_m(pseudo.orbitals);
+    const auto& shell = calculation.species[atom.species].hubbard;
+    sizes.n_hubbard_projectors += shell ? shell->size() : 0;
     sizes.augmented |= pseudo.augmentation.has_value();
   }
   return sizes;
@@ -90,9 +93,16 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
   const double workspace = linalg::sphere_fft_workspace_bytes(memory, basis.smooth_grid) *
                                static_cast<double>(batching.concurrent_batches) +
                            (sizes.augmented ? 2 * augmentation_workspace_bytes(memory) : 0);
+  // DFT+U keeps its projectors in both precisions. Its forces take four blocks of atomic orbitals,
+  // for which the eigensolver has made room.
+  const double hubbard =
+      1.5 * vector * sizes.n_hubbard_projectors * n_blocks +
+      (sizes.n_hubbard_projectors > 0
+           ? std::max(0.0, 4 * vector * sizes.n_atomic_orbitals - solver) * in_flight
+           : 0);
   return {{"orbitals", vector * (sizes.n_bands + 4) * n_blocks},
           {"eigensolver", solver * in_flight},
-          {"projectors", projectors * in_flight},
+          {"projectors", projectors * in_flight + hubbard},
           {"densities and potentials", grids},
           {"workspace", workspace}};
 }

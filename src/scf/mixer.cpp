@@ -4,6 +4,7 @@
 
 #include "core/parallel.hpp"
 #include "core/timer.hpp"
+#include "hamiltonian/hubbard.hpp"
 #include "linalg/inverse.hpp"
 #include "linalg/scaling.hpp"
 #include "linalg/vector_ops.hpp"
@@ -11,22 +12,32 @@
 namespace swell {
 namespace {
 
-Index length_of(const Density& rho) { return 2 * rho.field.size() + rho.occupancies.size(); }
+Index length_of(const Density& rho) {
+  return 2 * rho.field.size() + rho.occupancies.size() + rho.hubbard.size();
+}
+
+/// Where Density::hubbard begins, which comes last.
+Index hubbard_offset(const Density& rho) { return length_of(rho) - rho.hubbard.size(); }
 
 void pack(const Executor& exec, const Density& rho, VectorView<double> packed) {
   exec.copy(packed.data(), rho.field.data(), rho.field.bytes());
   exec.copy(packed.data() + 2 * rho.field.size(), rho.occupancies.data(), rho.occupancies.bytes());
+  exec.copy(packed.data() + hubbard_offset(rho), rho.hubbard.data(), rho.hubbard.bytes());
 }
 
 Density unpack(const Executor& exec, VectorView<const double> packed, const Density& like) {
-  Density rho{.field{exec, like.field.extents()}, .occupancies{exec, like.occupancies.extents()}};
+  Density rho{.field{exec, like.field.extents()},
+              .occupancies{exec, like.occupancies.extents()},
+              .hubbard{exec, like.hubbard.extents()}};
   exec.copy(rho.field.data(), packed.data(), rho.field.bytes());
   exec.copy(rho.occupancies.data(), packed.data() + 2 * rho.field.size(), rho.occupancies.bytes());
+  exec.copy(rho.hubbard.data(), packed.data() + hubbard_offset(rho), rho.hubbard.bytes());
   return rho;
 }
 
 /// The occupancies need no weight of their own: their charge is part of the field.
-Array<double> error_metric(const Basis& basis, const Density& like) {
+Array<double> error_metric(const KohnSham& problem, const Density& like) {
+  const Basis& basis = problem.basis();
   auto result = Array<double>::zeros(basis.executor(), {length_of(like)});
   const auto G = basis.dense().g_vectors();
   const auto metric = result.view().reshaped(2, G.size(), basis.n_spins());
@@ -35,7 +46,18 @@ Array<double> error_metric(const Basis& basis, const Density& like) {
     const double kernel = c > 0 ? 1 / pi : g > 0 ? 4 * pi / G.length2(g) : 0;
     metric(0, g, c) = metric(1, g, c) = volume / 2 * G.weight(g) * kernel;
   });
+  if (const Hubbard* hubbard = problem.hubbard()) {
+    const SiteMatrices stiffness = hubbard->stiffness();
+    basis.executor().copy(result.data() + hubbard_offset(like), stiffness.data(),
+                          stiffness.bytes());
+  }
   return result;
+}
+
+double squared_distance(const Executor& exec, VectorView<const double> metric,
+                        VectorView<const double> a, VectorView<const double> b) {
+  return sum_over<double>(exec, a.size(),
+                          [=] SWELL_KERNEL(Index i) { return metric[i] * square(b[i] - a[i]); });
 }
 
 /// G⁻¹1 / (1ᵀG⁻¹1) for the Gram matrix G, or nothing if its vectors are nearly dependent.
@@ -69,19 +91,22 @@ void keep_empty_spin_empty(const Executor& exec, const Density& out, Density& mi
 
 }  // namespace
 
-Mixer::Mixer(const Basis& basis, const Density& like)
-    : basis_{basis},
-      metric_{error_metric(basis, like)},
-      inputs_{basis.executor(), {length_of(like), depth}},
-      residuals_{basis.executor(), {length_of(like), depth}},
+Mixer::Mixer(const KohnSham& problem, const Density& like)
+    : basis_{problem.basis()},
+      metric_{error_metric(problem, like)},
+      inputs_{basis_.executor(), {length_of(like), depth}},
+      residuals_{basis_.executor(), {length_of(like), depth}},
       gram_(depth * depth) {}
 
 double Mixer::estimate_error(const Density& in, const Density& out) const {
-  const auto a = in.field.view().flat().as<double>();
-  const auto b = out.field.view().flat().as<double>();
-  const auto metric = metric_.view();
-  return sum_over<double>(basis_.executor(), a.size(),
-                          [=] SWELL_KERNEL(Index i) { return metric[i] * square(b[i] - a[i]); });
+  const Executor& exec = basis_.executor();
+  const double of_field =
+      squared_distance(exec, metric_.view(), in.field.view().flat().as<double>(),
+                       out.field.view().flat().as<double>());
+  if (in.hubbard.size() == 0) return of_field;
+  return of_field + squared_distance(exec,
+                                     metric_.view().slice(0, hubbard_offset(in), in.hubbard.size()),
+                                     in.hubbard.view().flat(), out.hubbard.view().flat());
 }
 
 std::vector<double> Mixer::best_combination(Index memory) const {

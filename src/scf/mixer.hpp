@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "hamiltonian/term.hpp"
+#include "hamiltonian/kohn_sham.hpp"
 #include "scf/screening.hpp"
 
 namespace swell {
@@ -21,10 +21,10 @@ class Mixer {
     Index memory = depth;
   };
 
-  Mixer(const Basis& basis, const Density& like);
+  Mixer(const KohnSham& problem, const Density& like);
 
   /// pw.x's estimate of the error in the energy, with Δ = output − input:
-  ///   (Ω/2) [Σ_{G≠0} 4π |Δρ|² / G² + Σ_G |Δm|² / π].
+  ///   (Ω/2) [Σ_{G≠0} 4π |Δρ|² / G² + Σ_G |Δm|² / π] + Σ_{atom,σ} (U/2) tr Δn².
   double estimate_error(const Density& in, const Density& out) const;
 
   /// Finds the combination of the steps so far with the least such error, and moves on from there

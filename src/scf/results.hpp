@@ -38,6 +38,8 @@ struct DensityCoefficients {
   std::vector<Complex<double>> values;
   /// [spin][element]: those of Density, if any potential is ultrasoft or PAW.
   std::vector<double> occupancies;
+  /// Likewise, with DFT+U.
+  std::vector<double> hubbard;
 };
 
 struct MixerStep {

@@ -128,8 +128,7 @@ ScfSolution solve_scf(const KohnSham& problem, const Calculation& calculation, S
                             std::move(start.psi));
   update_occupations(scf, calculation);
 
-  scf.mixer =
-      start.mixer ? std::move(start.mixer) : std::make_unique<Mixer>(problem.basis(), scf.rho_in);
+  scf.mixer = start.mixer ? std::move(start.mixer) : std::make_unique<Mixer>(problem, scf.rho_in);
   std::optional<Screening> screening;
   double least_error = start.error.value_or(error_of_free_atoms * calculation.electrons.count);
   for (unsigned step = 1;; ++step) {

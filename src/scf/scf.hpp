@@ -47,8 +47,8 @@ struct ScfSolution {
   std::unique_ptr<Mixer> mixer;
 
   State state() const {
-    return {bands.psi.view(), weights.view(), bands.eigenvalues.view(),
-            rho_out,          H->potential(), H->couplings()};
+    return {bands.psi.view(), weights.view(), bands.eigenvalues.view(), rho_out, H->potential(),
+            H->couplings(),   H->hubbard()};
   }
 };
 

@@ -72,7 +72,8 @@ void Extrapolator::record(const KohnSham& problem, const Density& rho, Orbitals 
   const Timer timer{basis.executor(), "extrapolation"};
   Solution latest{
       crystal_of(problem),
-      {rho.field.copy(), SiteMatrices::copy_of(basis.executor(), rho.occupancies.view())},
+      {rho.field.copy(), SiteMatrices::copy_of(basis.executor(), rho.occupancies.view()),
+       SiteMatrices::copy_of(basis.executor(), rho.hubbard.view())},
       std::move(psi)};
   add_free_atoms(problem, -1, latest.bonding);
   if (problem.projectors().has_overlap() && latest.psi.size() > 0) {
@@ -89,11 +90,15 @@ Density Extrapolator::predict_density(const KohnSham& problem,
                                       const std::vector<double>& weights) const {
   const Executor& exec = problem.basis().executor();
   Density rho{ReciprocalField::zeros(exec, past_[0].bonding.field.extents()),
-              SiteMatrices::zeros(exec, past_[0].bonding.occupancies.extents())};
+              SiteMatrices::zeros(exec, past_[0].bonding.occupancies.extents()),
+              SiteMatrices::zeros(exec, past_[0].bonding.hubbard.extents())};
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const Density& bonding = past_[i].bonding;
     const double compression = past_[i].crystal.lattice.volume() / problem.basis().volume();
     linalg::axpy(exec, weights[i] * compression, bonding.field.view(), rho.field.view());
+    if (rho.hubbard.size() > 0) {
+      linalg::axpy(exec, weights[i], bonding.hubbard.view(), rho.hubbard.view());
+    }
     if (rho.occupancies.size() == 0) continue;
     linalg::axpy(exec, weights[i], bonding.occupancies.view(), rho.occupancies.view());
   }

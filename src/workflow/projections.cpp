@@ -1,37 +1,10 @@
 #include "workflow/projections.hpp"
 
-#include <cmath>
-
-#include "core/error.hpp"
 #include "core/timer.hpp"
-#include "linalg/eigensolver.hpp"
-#include "linalg/scaling.hpp"
-#include "scf/initial_guess.hpp"
+#include "hamiltonian/loewdin.hpp"
 
 namespace swell {
 namespace {
-
-using linalg::Op;
-
-/// b ← O^(−1/2) b. Combinations that the plane waves cannot tell from zero are left out.
-template <class T>
-void divide_by_root(const Executor& exec, Array<T, 3> O, BatchView<T> b) {
-  Array<T, 3> U{exec, O.extents()};
-  Array<double, 2> values{exec, {O.extent(0), O.extent(2)}};
-  Array<int> status{exec, {O.extent(2)}};
-  linalg::lowest_eigenpairs<T>(exec, O.view(), values.view(), U.view(), status.view());
-  for (const int failed : to_host(status)) {
-    if (failed != 0) throw NumericalError{"the atomic orbitals could not be made orthonormal"};
-  }
-  std::vector<double> factors = to_host(values);
-  for (double& factor : factors) factor = factor > 1e-10 ? 1 / std::sqrt(factor) : 0;
-  values = to_device<2>(exec, factors, values.extents());
-
-  Array<T, 3> rotated{exec, b.extents()};
-  linalg::gemm<T>(exec, Op::adjoint, Op::none, T{1}, U.view(), b, T{0}, rotated.view());
-  linalg::scale_rows(exec, rotated.view(), values.view());
-  linalg::gemm<T>(exec, Op::none, Op::none, T{1}, U.view(), rotated.view(), T{0}, b);
-}
 
 /// ⟨φ̃|S|ψ⟩ as [block][band][function]
 template <class T>
@@ -41,9 +14,8 @@ std::vector<T> loewdin_amplitudes(const BatchHamiltonian& H, ConstOrbitalView ph
   Orbitals overlap_times_phi{basis.executor(), H.has_overlap() ? phi.extents() : Extents<3>{}};
   H.apply_overlap(phi, overlap_times_phi.view());
   const ConstOrbitalView s_phi = H.has_overlap() ? overlap_times_phi.view() : phi;
-  Array<T, 3> amplitudes = overlap<T>(basis, s_phi, psi);
-  divide_by_root<T>(basis.executor(), overlap<T>(basis, s_phi, phi), amplitudes.view());
-  return to_host(amplitudes);
+  const InverseRoot<T> root{overlap<T>(basis, s_phi, phi)};
+  return to_host(root.times(overlap<T>(basis, s_phi, psi).view()));
 }
 
 /// Squares one state's amplitudes, and averages them over a group.

@@ -5,9 +5,11 @@
 
 #include "core/error.hpp"
 #include "core/timer.hpp"
+#include "hamiltonian/hubbard.hpp"
 #include "linalg/scaling.hpp"
 #include "scf/electrostatics.hpp"
 #include "scf/initial_guess.hpp"
+#include "scf/natural_occupations.hpp"
 #include "scf/observables.hpp"
 #include "workflow/projections.hpp"
 #include "workflow/spectrum.hpp"
@@ -40,6 +42,35 @@ MixerHistory describe_mixer(const Basis& basis, const ScfSolution& scf) {
   return {static_cast<int>(scf.mixer->size()), fetch};
 }
 
+Index n_hubbard_elements(const KohnSham& problem) {
+  return problem.hubbard() != nullptr ? problem.hubbard()->stiffness().size() : 0;
+}
+
+/// A guess may come from a run with other Hubbard shells, or none.
+Density load_guess(const KohnSham& problem, const DensityCoefficients& saved) {
+  if (std::ssize(saved.hubbard) == n_hubbard_elements(problem)) return load_density(problem, saved);
+  DensityCoefficients adapted = saved;
+  adapted.hubbard.clear();
+  if (const Hubbard* hubbard = problem.hubbard())
+    adapted.hubbard = to_host(hubbard->atomic_occupancies());
+  return load_density(problem, adapted);
+}
+
+/// The free atoms' occupations have no eigenvectors to speak of, so one SCF step has to find them.
+ScfStart start_with_chosen_eigenvalues(const KohnSham& problem, const Calculation& calculation) {
+  ScfSolution first =
+      solve_scf(problem, calculation, {.rho = initial_density(problem, calculation.electrons)},
+                [](const ScfSolution& /*scf*/) { return false; });
+  std::vector<double> occupancies = to_host(first.rho_out.hubbard);
+  impose_starting_eigenvalues(calculation, occupancies);
+  SiteMatrices chosen =
+      to_device<2>(problem.basis().executor(), occupancies, first.rho_out.hubbard.extents());
+  ScfStart start{.rho = std::move(first.converged ? first.rho_out : first.rho_next),
+                 .psi = std::move(first.bands.psi)};
+  start.rho.hubbard = std::move(chosen);
+  return start;
+}
+
 }  // namespace
 
 Density load_density(const KohnSham& problem, const DensityCoefficients& saved) {
@@ -48,17 +79,23 @@ Density load_density(const KohnSham& problem, const DensityCoefficients& saved) 
   if (std::ssize(saved.occupancies) != n_elements * problem.basis().n_spins()) {
     throw InputError{"the saved occupancies do not fit the pseudopotentials. Repeat that run."};
   }
+  if (std::ssize(saved.hubbard) != n_hubbard_elements(problem)) {
+    throw InputError{"the saved occupations do not fit the HUBBARD card. Repeat that run."};
+  }
   return load_density(problem.basis(), saved);
 }
 
 ScfStart starting_point(const KohnSham& problem, const Calculation& calculation,
                         const SavedState& saved) {
+  if (saved.density.values.empty() && has_starting_eigenvalues(calculation)) {
+    return start_with_chosen_eigenvalues(problem, calculation);
+  }
   const Basis& basis = problem.basis();
   ScfStart start{.error = saved.error, .history = saved.history};
   if (saved.density.values.empty()) {
     start.rho = initial_density(problem, calculation.electrons);
   } else {
-    start.rho = load_density(problem, saved.density);
+    start.rho = load_guess(problem, saved.density);
     // The volume or the charge may have changed.
     linalg::scale(basis.executor(), start.rho.field.view(),
                   calculation.electrons.count / basis.dense().integrate(start.rho.total()));
@@ -67,7 +104,7 @@ ScfStart starting_point(const KohnSham& problem, const Calculation& calculation,
     const Timer timer{basis.executor(), "saved orbitals"};
     start.psi = load_orbitals(basis, calculation.electrons.n_bands, saved.orbitals);
   }
-  if (saved.mixer.n_steps > 0) start.mixer = std::make_unique<Mixer>(basis, start.rho);
+  if (saved.mixer.n_steps > 0) start.mixer = std::make_unique<Mixer>(problem, start.rho);
   for (int i = 0; i < saved.mixer.n_steps; ++i) {
     const MixerStep step = saved.mixer.step(i);
     start.mixer->remember(load_density(problem, step.input), load_density(problem, step.output));

@@ -89,6 +89,7 @@ DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
   DensityCoefficients result{.miller = basis.miller(), .values = to_host(rho.field)};
   sum_and_difference(result.values, rho.field.extent(0), 0.5);
   if (rho.occupancies.size() > 0) result.occupancies = to_host(rho.occupancies);
+  if (rho.hubbard.size() > 0) result.hubbard = to_host(rho.hubbard);
   return result;
 }
 
@@ -103,6 +104,10 @@ Density load_density(const Basis& basis, const DensityCoefficients& saved) {
   if (!saved.occupancies.empty()) {
     rho.occupancies = to_device<2>(basis.executor(), saved.occupancies,
                                    {std::ssize(saved.occupancies) / n_spins, n_spins});
+  }
+  if (!saved.hubbard.empty()) {
+    rho.hubbard = to_device<2>(basis.executor(), saved.hubbard,
+                               {std::ssize(saved.hubbard) / n_spins, n_spins});
   }
   return rho;
 }

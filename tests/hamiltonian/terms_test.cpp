@@ -37,8 +37,8 @@ struct Frozen {
                      const std::function<void(const Term&, const State&)>& use) const {
     const Density rho = problem.density(psi.view(), weights.view());
     const Hamiltonian H{problem, rho};
-    const State state{psi.view(), weights.view(), eigenvalues.view(),
-                      rho,        H.potential(),  H.couplings()};
+    const State state{psi.view(),    weights.view(), eigenvalues.view(), rho,
+                      H.potential(), H.couplings(),  H.hubbard()};
     for (const auto& term : problem.terms()) use(*term, state);
   }
 
@@ -95,6 +95,8 @@ class Derivatives : public test::WithModel {
   std::uniform_real_distribution<double> uniform_{-1, 1};
 };
 INSTANTIATE_TEST_SUITE_P(, Derivatives, testing::ValuesIn(test::all_models()), test::model_name);
+INSTANTIATE_TEST_SUITE_P(Hubbard, Derivatives, testing::ValuesIn(test::hubbard_models()),
+                         test::model_name);
 
 TEST_P(Derivatives, ForcesAreMinusTheEnergyGradient) {
   const Calculation calculation = test::distorted_crystal(GetParam());

@@ -81,13 +81,13 @@ TEST(BadInput, Keywords) {
 
 TEST(BadInput, UnsupportedPhysicsIsRefusedByName) {
   for (const char* keyword :
-       {"noncolin = .true.", "nspin = 4", "vdw_corr = 'xdm'", "Hubbard_U(1) = 4",
+       {"noncolin = .true.", "nspin = 4", "vdw_corr = 'xdm'", "Hubbard_J0(1) = 1",
         "assume_isolated = 'esm'", "occupations = 'from_input'", "qcutz = 150"}) {
     expect_refusal(keyword, (std::string{keyword} + " is not supported yet").c_str());
   }
   expect_refusal("Hubbard_V(1,2,1) = 1, Hubbard_V(1,1,1) = 0", "Hubbard_V = 1 is not supported");
   expect_error({{"'scf'", "'vc-md'"}}, 2, "'vc-md' is not supported yet");
-  expect_error({{"K_P", "HUBBARD atomic\nU Si-3p 1\nK_P"}}, 19, "HUBBARD card is not supported");
+  expect_error({{"K_P", "OCCUPATIONS\n2 2 2 2\nK_P"}}, 19, "OCCUPATIONS card is not supported");
   expect_error({{"crystal", "crystal_sg"}}, 16, "crystal_sg is not supported");
 }
 

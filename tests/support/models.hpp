@@ -29,6 +29,7 @@ struct Model {
   std::string silicon;
   std::string system;
   std::string kpoints = "gamma";
+  std::string cards;
 };
 
 inline const std::string two_kpoints = "crystal\n2\n0.1 0.2 0.3 1\n0.4 -0.2 0.0 2";
@@ -50,7 +51,7 @@ inline Calculation distorted_crystal(const Model& model) {
       "CELL_PARAMETERS bohr\n6.1 0.3 -0.2\n0.5 5.6 0.4\n-0.3 0.2 6.6\n"
       "ATOMIC_POSITIONS crystal\nC 0.03 0.08 0.01\nSi 0.45 0.38 0.30\nC 0.12 0.55 0.66\n"
       "K_POINTS " +
-      model.kpoints + "\n";
+      model.kpoints + "\n" + model.cards;
   return read_job(text, model.name, {}).calculation;
 }
 
@@ -67,6 +68,19 @@ inline std::vector<Model> augmented_models() {
           {"paw_real_lda", "O.pz-kjpaw.UPF", "gth-lda", "ecutrho=60"},
           {"paw_spin_gga", "C.pbe-n-kjpaw_psl.0.1.UPF", "Si.pbe-nl-rrkjus_psl.1.0.0.UPF",
            magnetic + ", ecutrho=60", two_kpoints}};
+}
+
+inline std::vector<Model> hubbard_models() {
+  const std::string shells = "\nU C-2p 6\nU Si-3s 3\n";
+  return {{"real_atomic", "gth-lda", "gth-lda", "", "gamma", "HUBBARD atomic" + shells},
+          {"spin_ortho_d", "Fe.pbe-mt_fhi.UPF", "gth-pbe", magnetic, two_kpoints,
+           "HUBBARD ortho-atomic\nU C-3d 5\n"},
+          {"ultrasoft_atomic", "C.pbe-rrkjus.UPF", "gth-pbe", "ecutrho=50", two_kpoints,
+           "HUBBARD atomic" + shells},
+          {"ultrasoft_ortho", "C.pbe-rrkjus.UPF", "gth-pbe", "ecutrho=50", two_kpoints,
+           "HUBBARD ortho-atomic" + shells},
+          {"paw_real_ortho", "O.pz-kjpaw.UPF", "gth-lda", "ecutrho=50", "gamma",
+           "HUBBARD ortho-atomic" + shells}};
 }
 
 inline std::vector<Model> all_models() {

@@ -5,3 +5,4 @@ swell_sources(swell_physics
 swell_sources(swell_physics CPU resolve_motion.cpp)
 swell_sources(swell_physics CPU special_points.cpp)
 swell_sources(swell_physics CPU resolve_dispersion.cpp resolve_electrostatics.cpp)
+swell_sources(swell_physics CPU resolve_hubbard.cpp)

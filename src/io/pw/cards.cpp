@@ -77,6 +77,8 @@ class Reader {
         read_kpoints(cards.kpoints);
       } else if (name_ == "ATOMIC_VELOCITIES") {
         read_velocities(cards.velocities, n_atoms);
+      } else if (name_ == "HUBBARD") {
+        read_hubbard(cards.hubbard);
       } else if (name_ == "CONSTRAINTS") {
         cards.constraints.line = line.number;
         skip_data("CONSTRAINTS has no effect on fixed ions");
@@ -121,6 +123,32 @@ class Reader {
       const Row row = take_row();
       require(row, row.fields.size() == 4, "a label and three components");
       card.rows.push_back({row.fields[0], vector(row, 1), row.line.number});
+    }
+  }
+
+  void read_hubbard(HubbardCard& card) {
+    read_header(card, {"atomic", "ortho-atomic", "norm-atomic", "wf", "pseudo"});
+    if (card.option != "atomic" && card.option != "ortho-atomic") {
+      diagnostics_.fail(
+          card.line, "HUBBARD {}. Write HUBBARD ortho-atomic or HUBBARD atomic.",
+          card.option.empty() ? "names no projectors" : card.option + " is not supported yet");
+    }
+    while (next_ < lines_.size() && !opens_card(lines_[next_].text)) {
+      // A line that begins with no parameter and has no number ends the card.
+      const std::string parameter = card_name(lines_[next_].text);
+      if (contains({"J0", "J", "B", "E2", "E3", "V", "ALPHA"}, parameter)) {
+        diagnostics_.fail(lines_[next_].number,
+                          "HUBBARD: the parameter {} is not supported yet, only U. Remove the line "
+                          "to run without it.",
+                          parameter);
+      }
+      const Names words = split(lines_[next_].text);
+      if (parameter != "U" && std::none_of(words.begin(), words.end(), parse_real)) return;
+      const Row row = take_row();
+      require(row, parameter == "U" && row.fields.size() >= 3,
+              "U, a shell and its value in eV, as in U Fe-3d 4.0");
+      require(row, has_numbers(row, 3), "one value: U for single orbitals is not supported yet");
+      card.rows.push_back({row.fields[1], number(row, 2), row.line.number});
     }
   }
 

@@ -50,6 +50,17 @@ struct KPointRow {
   std::string remark;
 };
 
+/// U Ni1-3d 5.0
+struct HubbardRow {
+  std::string manifold;
+  double value = 0;
+  int line = 0;
+};
+
+struct HubbardCard : CardHeader {
+  std::vector<HubbardRow> rows;
+};
+
 struct SpeciesCard : CardHeader {
   std::vector<SpeciesRow> rows;
 };
@@ -82,6 +93,7 @@ struct Cards {
   CellCard cell;
   KPointsCard kpoints;
   VelocitiesCard velocities;
+  HubbardCard hubbard;
   /// Its lines are not read.
   CardHeader constraints;
 };

@@ -36,7 +36,7 @@ std::string type_of(const Keyword& keyword) {
 }
 
 std::string_view class_of(const Keyword& keyword) {
-  constexpr const char* names[] = {"P", "P, refused", "H", "I"};
+  constexpr const char* names[] = {"P", "P, refused", "H", "I", "P, refused"};
   return names[static_cast<int>(keyword.role)];
 }
 

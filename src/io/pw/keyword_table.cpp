@@ -18,6 +18,7 @@ constexpr auto physics = entry<Role::physics>;
 constexpr auto unsupported = entry<Role::unsupported>;
 constexpr auto honoured = entry<Role::honoured>;
 constexpr auto ignored = entry<Role::ignored>;
+constexpr auto superseded = entry<Role::superseded>;
 
 /// pw.x shares its namelists with cp.x, and so accepts that program's keywords too.
 constexpr Keyword of_cp(std::string_view names, Type type) {
@@ -125,17 +126,18 @@ constexpr Keyword system_keywords[] = {
   unsupported("fixed_magnetization", real, "0", "Target of the constraint").array(3).only_with("constrained_magnetization"),
   unsupported("B_field", real, "0", "External magnetic field").array(3),
 
-  unsupported("lda_plus_u", logical, ".false.", "DFT+U, in the syntax before pw.x 7.1"),
-  unsupported("lda_plus_u_kind", integer, "-1", "Formulation of DFT+U").only_with("lda_plus_u"),
-  unsupported("U_projection_type Hubbard_parameters", text, "", "Hubbard projectors and source of the parameters").only_with("lda_plus_u"),
-  unsupported("Hubbard_U Hubbard_J0 Hubbard_U_back", real, "0", "Hubbard parameters, eV").array(species),
+  superseded("lda_plus_u", logical, ".false.", "DFT+U before pw.x 7.1; the refusal gives the equivalent HUBBARD card"),
+  superseded("lda_plus_u_kind", integer, "-1", "Formulation of DFT+U").only_with("lda_plus_u"),
+  superseded("U_projection_type Hubbard_parameters", text, "", "Hubbard projectors and source of the parameters").only_with("lda_plus_u"),
+  superseded("Hubbard_U", real, "0", "U before pw.x 7.1, eV").array(species),
+  unsupported("Hubbard_J0 Hubbard_U_back", real, "0", "Hubbard parameters, eV").array(species),
   unsupported("Hubbard_J", real, "0", "Hund's couplings, eV").array(species, 2),
   unsupported("Hubbard_V", real, "0", "Intersite interactions, eV").array(species, 3),
   unsupported("Hubbard_alpha Hubbard_alpha_back Hubbard_beta", real, "0", "Perturbations for linear response, eV").array(species),
-  unsupported("Hubbard_occ", real, "-1", "Starting occupation of a Hubbard manifold").array(species, 2).only_with("lda_plus_u"),
-  unsupported("starting_ns_eigenvalue", real, "-1", "Starting eigenvalues of the occupation matrices").array(species, 3).only_with("lda_plus_u"),
-  unsupported("hub_pot_fix orbital_resolved", logical, ".false.", "Frozen Hubbard potential; U per orbital").only_with("lda_plus_u"),
-  unsupported("reserv reserv_back", logical, ".false.", "Treat a Hubbard manifold as a reservoir").array(species).only_with("lda_plus_u"),
+  physics("Hubbard_occ", real, "-1", "Starting electrons in the Hubbard shell of (species, 1); by default the pseudopotential's").array(species, 2),
+  physics("starting_ns_eigenvalue", real, "-1", "Starting eigenvalue (m, spin, species) of the Hubbard occupations").array(species, 3).within(-1, 2),
+  unsupported("hub_pot_fix orbital_resolved", logical, ".false.", "Frozen Hubbard potential; U per orbital"),
+  unsupported("reserv reserv_back", logical, ".false.", "Treat a Hubbard manifold as a reservoir").array(species),
   unsupported("dmft", logical, ".false.", "Take occupations from dynamical mean-field theory"),
   unsupported("dmft_prefix", text, "", "Stem of its files").only_with("dmft"),
 

@@ -20,6 +20,8 @@ enum class Role {
   honoured,
   /// Steers only pw.x's own algorithms or files.
   ignored,
+  /// Has given way to a card, which the refusal spells out.
+  superseded,
 };
 
 struct Keyword {

@@ -30,6 +30,9 @@ Structure resolve_structure(const Input& input);
 /// Reads the pseudopotentials.
 std::vector<Species> resolve_species(const Input& input, const std::string& pseudo_dir);
 
+/// Gives the species their Hubbard shells.
+void resolve_hubbard(const Input& input, std::vector<Species>& species);
+
 Functional resolve_functional(const Input& input, const std::vector<Species>& species);
 
 Electrons resolve_electrons(const Input& input, const Crystal& crystal,

@@ -53,7 +53,7 @@ struct Elements {
 Elements elements_of(const Keyword& keyword, const Assignment& assignment,
                      const Diagnostics& diagnostics) {
   const std::string_view subscript = assignment.subscript;
-  // swell reads no array with several subscripts, so their elements need not be told apart.
+  // subscripts_of tells apart the elements of an array with several subscripts.
   if (subscript.empty() || keyword.n_subscripts > 1) return {1, std::max(keyword.length, 1)};
   if (keyword.length == 0) {
     diagnostics.fail(assignment.line, "{} is not an array. Remove the subscript.", assignment.name);
@@ -69,6 +69,24 @@ Elements elements_of(const Keyword& keyword, const Assignment& assignment,
   const std::size_t colon = subscript.find(':');
   const std::string_view last = colon == std::string_view::npos ? "" : subscript.substr(colon + 1);
   return {bound(subscript.substr(0, colon), 1), bound(last, keyword.length)};
+}
+
+/// A list of values runs along the first subscript.
+std::vector<int> subscripts_of(const Keyword& keyword, const Assignment& assignment, int offset,
+                               const Diagnostics& diagnostics) {
+  std::vector<int> subscripts;
+  for (const std::string_view word : split(assignment.subscript, ", ")) {
+    subscripts.push_back(parse_integer(word.substr(0, word.find(':'))).value_or(0));
+  }
+  const bool has_later_range =
+      assignment.subscript.find(':', assignment.subscript.find(',')) != std::string::npos;
+  if (std::ssize(subscripts) != keyword.n_subscripts || has_later_range ||
+      *std::min_element(subscripts.begin(), subscripts.end()) < 1) {
+    diagnostics.fail(assignment.line, "{} has the subscript {}. Write {} whole numbers from 1 on.",
+                     assignment.name, shown(assignment.subscript), keyword.n_subscripts);
+  }
+  subscripts[0] += offset;
+  return subscripts;
 }
 
 /// pw.x reads celldm(1) = 10,26 as two elements, which is hardly ever what was meant.
@@ -139,6 +157,10 @@ void Settings::assign(const Keyword& keyword, const Assignment& assignment) {
           fmt::format("{}{} = {}", name, subscript, is_plain ? literal.text : shown(literal.text));
       Value value = convert(keyword, literal, statement);
       if (keyword.n_subscripts > 1 && is_default(keyword, value)) continue;
+      if (keyword.n_subscripts > 1 && keyword.role == Role::physics) {
+        entries_.push_back({name, subscripts_of(keyword, assignment, element - 1, diagnostics_),
+                            std::get<double>(value), literal.line});
+      }
       given_[lower_case(name)][element] = {std::move(value), std::move(statement), literal.line};
     }
   }
@@ -263,6 +285,13 @@ int Settings::integer(std::string_view name) const { return static_cast<int>(rea
 double Settings::real(std::string_view name) const { return std::get<double>(value(name)); }
 std::string Settings::text(std::string_view name) const {
   return std::get<std::string>(value(name));
+}
+
+std::vector<Settings::Entry> Settings::entries(std::string_view name) const {
+  std::vector<Entry> found = entries_;
+  std::erase_if(found,
+                [&](const Entry& entry) { return lower_case(entry.name) != lower_case(name); });
+  return found;
 }
 
 std::vector<double> Settings::reals(std::string_view name) const {

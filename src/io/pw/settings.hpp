@@ -15,6 +15,14 @@ namespace swell::pw {
 /// A keyword's value, or else its default.
 class Settings {
  public:
+  /// One element of a real array with several subscripts, which count from 1.
+  struct Entry {
+    std::string name;
+    std::vector<int> subscripts;
+    double value = 0;
+    int line = 0;
+  };
+
   /// Refuses unknown keywords, bad values and what is not supported.
   Settings(const std::vector<Namelist>& namelists, Diagnostics& diagnostics);
 
@@ -32,6 +40,8 @@ class Settings {
   std::string text(std::string_view name) const;
   /// A whole array, with 0 for those not given.
   std::vector<double> reals(std::string_view name) const;
+  /// Those that the input gives, in its order.
+  std::vector<Entry> entries(std::string_view name) const;
 
  private:
   using Value = std::variant<bool, double, std::string>;
@@ -57,6 +67,7 @@ class Settings {
   Diagnostics& diagnostics_;
   /// By name in lower case, then by element.
   std::map<std::string, std::map<int, Given>> given_;
+  std::vector<Entry> entries_;
   /// By name, as "&SYSTEM".
   std::map<std::string, int> namelist_lines_;
 };
