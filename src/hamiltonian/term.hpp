@@ -10,6 +10,9 @@ namespace swell {
 
 /// One real symmetric matrix per atom and spin, between that atom's projectors: (element, spin).
 /// Projectors::site says where each lies.
+///
+/// With noncollinear moments, "spin" here and in all fields runs over the four coefficients of
+/// 1, σ_x, σ_y and σ_z: a density is (ρ, m) and a potential is (V, B).
 using SiteMatrices = Array<double, 2>;
 
 struct Density {
@@ -17,6 +20,8 @@ struct Density {
   ReciprocalField field;
   /// Σ_n f_n ⟨ψ_n|β_i⟩⟨β_j|ψ_n⟩. Empty if all potentials are norm-conserving.
   SiteMatrices occupancies;
+  /// The same for the projectors of DFT+U, if there are any.
+  SiteMatrices hubbard;
 
   VectorView<const Complex<double>> total() const { return field.view()[0]; }
 };
@@ -27,6 +32,8 @@ struct Potential {
   RealField local;
   /// Multiplies the occupancies, and is empty if they are.
   SiteMatrices couplings;
+  /// Likewise for Density::hubbard.
+  SiteMatrices hubbard;
 
   static Potential zero(const Basis& basis, const Density& like);
   /// Adds one field to the potential of each spin.
@@ -43,6 +50,8 @@ struct State {
   /// The Hamiltonian's local potential as (G, spin), and its D_ij.
   MatrixView<const Complex<double>> potential;
   MatrixView<const double> couplings;
+  /// Its Hubbard potential.
+  MatrixView<const double> hubbard;
 };
 
 class Term {
@@ -85,7 +94,7 @@ inline void operator+=(Forces& total, const Forces& more) {
 double integrate_product(const Basis& basis, MatrixView<const Complex<double>> local,
                          MatrixView<const double> couplings, const Density& rho);
 
-/// (ρ↑, ρ↓) → (ρ, m). Without spin there is nothing to do.
+/// (ρ↑, ρ↓) → (ρ, m). Without collinear spin there is nothing to do.
 void to_total_and_magnetization(ReciprocalField& field);
 
 /// The mean of a field over its spins.

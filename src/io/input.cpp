@@ -55,10 +55,12 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   if (settings.text("calculation") == "bands") calculation.task = Task::bands;
   calculation.crystal = structure.crystal;
   calculation.species = resolve_species(input, pseudo_dir);
+  resolve_hubbard(input, calculation.species);
+  check_spinor_keywords(input, calculation.species);
   calculation.functional = resolve_functional(input, calculation.species);
   calculation.electrons = resolve_electrons(input, calculation.crystal, calculation.species);
   calculation.discretization = resolve_basis(input, calculation.crystal, calculation.species);
-  calculation.symmetry = find_symmetry(calculation.crystal, resolve_symmetry_options(input));
+  calculation.symmetry = resolve_symmetry(input, calculation);
   motion = resolve_motion(input, calculation);
   if (motion) {
     calculation.symmetry =
@@ -73,6 +75,8 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.scf.accurate_empty_bands = settings.logical("diago_full_acc");
   calculation.wants_forces = settings.logical("tprnfor");
   calculation.wants_stress = settings.logical("tstress");
+  resolve_electrostatics(input, structure.alat, calculation);
+  resolve_dispersion(input, calculation);
   calculation.wants_potentials = settings.text("disk_io") != "none";
   calculation.wants_projections = resolve_projections(input, calculation);
   return calculation;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/units.hpp"
+#include "io/long_range_output.hpp"
 #include "io/report.hpp"
 #include "workflow/optimizer.hpp"
 #include "workflow/spectrum.hpp"
@@ -69,6 +70,19 @@ void add_levels(Json& json, const GroundState& state) {
   }
 }
 
+void add_electrostatics(Json& json, const Lattice& lattice, const GroundState& state) {
+  if (state.makov_payne)
+    json["makov_payne_energy_ry"] = (state.energy + *state.makov_payne) / rydberg;
+  if (!state.planar_potential) return;
+  const PlanarPotential& planar = *state.planar_potential;
+  json["planar_axis"] = planar.axis + 1;
+  json["planar_heights_bohr"] = plane_heights(lattice, planar);
+  json["planar_potential_ev"] = in_unit(planar.values, electronvolt);
+  if (planar.vacuum_levels.empty()) return;
+  json["vacuum_levels_ev"] = in_unit(planar.vacuum_levels, electronvolt);
+  json["work_functions_ev"] = in_unit(work_functions(state), electronvolt);
+}
+
 void add_basis(Json& json, const Calculation& calculation, const GroundState& state) {
   const Discretization& discretization = calculation.discretization;
   json["n_symmetries"] = calculation.symmetry.size();
@@ -83,7 +97,7 @@ void add_basis(Json& json, const Calculation& calculation, const GroundState& st
   json["n_planewaves"] = state.n_plane_waves;
   for (const KPoint& k : discretization.kpoints) json["kpoints_crystal"].push_back(k.position);
   for (const KPoint& k : discretization.kpoints) {
-    json["kweights"].push_back(2 * k.weight / discretization.n_spins);
+    json["kweights"].push_back(discretization.band_capacity() * k.weight);
   }
 }
 
@@ -131,11 +145,15 @@ std::string results_as_json(const Job& job, const GroundState& state) {
   }
   if (!state.forces.empty()) json["forces_ry_bohr"] = in_unit(state.forces, rydberg);
   if (state.stress) json["stress_kbar"] = *state.stress / units::kilobar;
-  if (calculation.discretization.n_spins == 2 && !state.history.empty()) {
+  if (calculation.discretization.n_fields() > 1 && !state.history.empty()) {
     json["total_magnetization"] = state.history.back().magnetization;
+    if (calculation.discretization.noncollinear_moments) {
+      json["total_magnetization"] = state.history.back().moment;
+    }
     json["absolute_magnetization"] = state.history.back().absolute_magnetization;
   }
   if (job.motion) add_motion(json, *job.motion, job.ions, state);
+  add_electrostatics(json, calculation.crystal.lattice, state);
   add_basis(json, calculation, state);
   json["eigenvalues_ev"] = band_table(calculation, in_unit(state.eigenvalues, electronvolt));
   if (!state.occupations.empty()) json["occupations"] = band_table(calculation, state.occupations);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "io/hubbard_output.hpp"
 #include "io/pw/limits.hpp"
 #include "io/report.hpp"
 #include "io/result_file.hpp"
@@ -74,7 +75,12 @@ std::vector<Species> read_species(const Reader& file) {
     species[s].label = labels[s];
     species[s].pseudo.name = names[s];
     species[s].pseudo.checksum = checksums[s];
+    const std::string group = "species/" + std::to_string(s);
+    if (file.has(group)) {
+      species[s].pseudo.projector_j = file.read<double>(group + "/projector_j", {any_length});
+    }
   }
+  read_hubbard(file, species);
   return species;
 }
 
@@ -99,6 +105,9 @@ Discretization read_discretization(const Reader& file) {
                                 .grid{grid[0], grid[1], grid[2]},
                                 .real_orbitals = file.scalar("basis/real_orbitals") != 0,
                                 .n_spins = file.text("model/spin") == "collinear" ? 2 : 1};
+  discretization.noncollinear_moments = file.text("model/spin") == "noncollinear";
+  discretization.spinors =
+      discretization.noncollinear_moments || file.text("model/spin") == "nonmagnetic spinors";
   const std::vector<Vec3> positions = triples<double>(file, "kpoints/positions");
   const auto weights = file.read<double>("kpoints/weights", {std::ssize(positions)});
   for (std::size_t k = 0; k < positions.size(); ++k) {
@@ -136,6 +145,9 @@ Calculation read_system(const Reader& file) {
   Calculation system{.species = read_species(file), .discretization = read_discretization(file)};
   system.crystal = read_crystal(file, std::ssize(system.species));
   system.functional.name = file.text("model/functional");
+  if (file.has("model/dispersion")) {
+    system.long_range = {file.text("model/dispersion"), file.text("model/electrostatics")};
+  }
   system.electrons = read_electrons(file, system.discretization);
   return system;
 }
@@ -145,6 +157,9 @@ DensityCoefficients read_density(const Reader& file, const std::string& group, i
   DensityCoefficients density{.miller = read_miller(file, "density/miller")};
   density.values =
       file.read<Complex<double>>(group + "/coefficients", {n_spins, std::ssize(density.miller)});
+  if (file.has(group + "/hubbard")) {
+    density.hubbard = file.read<double>(group + "/hubbard", {n_spins, any_length});
+  }
   if (file.has(group + "/occupancies")) {
     density.occupancies = file.read<double>(group + "/occupancies", {n_spins, any_length});
   }
@@ -180,14 +195,14 @@ void SavedRun::verify() const {
 
 DensityCoefficients SavedRun::density() const {
   return read([&](const Reader& file) {
-    return read_density(file, "density", system_.discretization.n_spins);
+    return read_density(file, "density", system_.discretization.n_fields());
   });
 }
 
 DensityCoefficients SavedRun::next_density() const {
   return read([&](const Reader& file) {
     return read_density(file, file.has("mixer/next") ? "mixer/next" : "density",
-                        system_.discretization.n_spins);
+                        system_.discretization.n_fields());
   });
 }
 
@@ -200,7 +215,7 @@ OrbitalCoefficients SavedRun::orbitals(int spin, int k) const {
     const std::string group = "orbitals/" + std::to_string(k);
     OrbitalCoefficients orbitals{.miller = read_miller(file, group + "/miller")};
     const hdf5::Shape shape{system_.discretization.n_spins, system_.electrons.n_bands,
-                            std::ssize(orbitals.miller)};
+                            system_.discretization.n_components() * std::ssize(orbitals.miller)};
     orbitals.values = file.read<Complex<double>>(group + "/coefficients", shape, spin);
     return orbitals;
   });
@@ -218,9 +233,13 @@ std::vector<ScfStep> SavedRun::history() const {
     fill(&ScfStep::accuracy, "scf/accuracy");
     fill(&ScfStep::applications, "scf/applications");
     fill(&ScfStep::seconds, "scf/seconds");
-    if (system_.discretization.n_spins == 2) {
+    if (system_.discretization.n_fields() > 1) {
       fill(&ScfStep::magnetization, "scf/magnetization");
       fill(&ScfStep::absolute_magnetization, "scf/absolute_magnetization");
+    }
+    if (system_.discretization.noncollinear_moments && !steps.empty()) {
+      const auto m = file.read<double>("magnetization/vector", {3});
+      steps.back().moment = {m[0], m[1], m[2]};
     }
     return steps;
   });
@@ -233,7 +252,7 @@ MixerHistory SavedRun::mixer() const {
     ++history.n_steps;
   }
   history.step = [group, saved = *this](int step) {
-    const int n_spins = saved.system().discretization.n_spins;
+    const int n_spins = saved.system().discretization.n_fields();
     return saved.read([&](const Reader& file) {
       return MixerStep{read_density(file, group(step) + "/input", n_spins),
                        read_density(file, group(step) + "/output", n_spins)};

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/units.hpp"
+#include "io/hubbard_output.hpp"
 #include "io/report.hpp"
 
 namespace swell {
@@ -51,6 +52,14 @@ Differences composition_differences(const Calculation& saved, const Calculation&
             shown(wanted.species[s]));
   }
   compare(found, "nspin", saved.discretization.n_spins, wanted.discretization.n_spins);
+  if (saved.discretization.spinors || wanted.discretization.spinors) {
+    compare(found, "the spin (noncolin, starting_magnetization)", spin_name(saved.discretization),
+            spin_name(wanted.discretization));
+    const auto coupling = [](const Calculation& of) -> std::string {
+      return has_spin_orbit_coupling(of) ? ".true." : ".false.";
+    };
+    compare(found, "lspinorb", coupling(saved), coupling(wanted));
+  }
   return found;
 }
 
@@ -73,11 +82,23 @@ Differences geometry_differences(const Crystal& saved, const Crystal& wanted) {
 Differences model_differences(const Calculation& saved, const Calculation& wanted) {
   Differences found;
   compare(found, "the functional", saved.functional.name, wanted.functional.name);
+  compare(found, "the electrostatics", saved.long_range.electrostatics_name,
+          wanted.long_range.electrostatics_name);
+  for (std::size_t s = 0; s < std::min(saved.species.size(), wanted.species.size()); ++s) {
+    compare(found, "the Hubbard U of " + wanted.species[s].label,
+            describe_hubbard(saved.species[s]), describe_hubbard(wanted.species[s]));
+  }
   compare(found, "the electron count", saved.electrons.count, wanted.electrons.count);
   compare_energies(found, "ecutwfc", saved.discretization.wave_cutoff,
                    wanted.discretization.wave_cutoff);
   compare_energies(found, "ecutrho", saved.discretization.density_cutoff,
                    wanted.discretization.density_cutoff);
+  return found;
+}
+
+Differences dispersion_differences(const LongRange& saved, const LongRange& wanted) {
+  Differences found;
+  compare(found, "the dispersion", saved.dispersion_name, wanted.dispersion_name);
   return found;
 }
 

@@ -19,10 +19,11 @@ struct ScfStep {
   double accuracy = 0;
   /// Applications of the Hamiltonian per band.
   double applications = 0;
-  /// ∫m and ∫|m|, in Bohr magnetons.
+  /// ∫m and ∫|m|, in Bohr magnetons. The first is the length of `moment` if m is a vector.
   double magnetization = 0;
   double absolute_magnetization = 0;
   double seconds = 0;
+  Vec3 moment{};
 };
 
 struct EnergyTerm {
@@ -34,10 +35,12 @@ struct EnergyTerm {
 /// ρ(r) = Σ_G ρ(G) exp(iG·r). Only G with a first index ≥ 0 are listed, as ρ(−G) = ρ(G)*.
 struct DensityCoefficients {
   std::vector<Int3> miller;
-  /// [spin][G]: the total density, or ρ↑ and ρ↓.
+  /// [spin][G]: the total density; or ρ↑ and ρ↓; or ρ, m_x, m_y and m_z.
   std::vector<Complex<double>> values;
   /// [spin][element]: those of Density, if any potential is ultrasoft or PAW.
   std::vector<double> occupancies;
+  /// Likewise, with DFT+U.
+  std::vector<double> hubbard;
 };
 
 struct MixerStep {
@@ -55,8 +58,16 @@ struct MixerHistory {
 /// Real orbitals list one of each pair ±G.
 struct OrbitalCoefficients {
   std::vector<Int3> miller;
-  /// [band][G]
+  /// [band][G], or [band][up or down][G] for spinors.
   std::vector<Complex<double>> values;
+};
+
+/// An electron's electrostatic energy, averaged over each plane of the dense grid across one axis.
+struct PlanarPotential {
+  int axis = 0;
+  std::vector<double> values;
+  /// None if the vacuum holds a field; two, above and below the slab, if they can differ.
+  std::vector<double> vacuum_levels;
 };
 
 struct GroundState {
@@ -84,6 +95,11 @@ struct GroundState {
   std::vector<Vec3> forces;
   /// −(1/Ω) ∂E/∂ε, so that a third of its trace is the pressure.
   std::optional<Mat3> stress;
+
+  /// For a slab.
+  std::optional<PlanarPotential> planar_potential;
+  /// If asked for: what the energy would gain without the periodic images.
+  std::optional<double> makov_payne;
 
   /// Per k-point; half the sphere for real orbitals.
   std::vector<int> n_plane_waves;

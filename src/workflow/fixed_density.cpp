@@ -38,7 +38,7 @@ Bands random_bands(const Hamiltonian& H, Index n_bands) {
   const Basis& basis = H.basis();
   const PlaneWaves& waves = basis.waves();
   // initial_bands makes up the rest in the same way.
-  Orbitals first{basis.executor(), {waves.length(), 1, waves.n_blocks()}};
+  Orbitals first{basis.executor(), {waves.orbital_length(), 1, waves.n_blocks()}};
   randomize(basis, waves.all(), first.view(), 0);
   return initial_bands(H, std::min(n_bands, waves.smallest_dimension()), std::move(first));
 }
@@ -68,8 +68,12 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
   const Basis basis{exec, calculation.crystal.lattice,
                     with_kpoints(calculation.discretization, first, count), plan.batching};
   set_up.emplace(exec, "form factors");
-  const KohnSham problem{basis, calculation.crystal.atoms, calculation.species,
-                         calculation.symmetry, calculation.functional};
+  const KohnSham problem{basis,
+                         calculation.crystal.atoms,
+                         calculation.species,
+                         calculation.symmetry,
+                         calculation.functional,
+                         calculation.long_range};
   set_up.reset();
   const Hamiltonian H{problem, load_density(problem, result.density)};
 

@@ -27,8 +27,21 @@ struct Structure {
 
 Structure resolve_structure(const Input& input);
 
+/// Whether the orbitals are spinors, and whether these carry a magnetization.
+bool has_spinors(const Settings& settings);
+bool has_noncollinear_moments(const Settings& settings);
+
+/// Refuses what does not go with spinors, or needs them.
+void check_spinor_keywords(const Input& input, const std::vector<Species>& species);
+
+/// The space group, less what does not keep the noncollinear moments.
+Symmetry resolve_symmetry(const Input& input, const Calculation& calculation);
+
 /// Reads the pseudopotentials.
 std::vector<Species> resolve_species(const Input& input, const std::string& pseudo_dir);
+
+/// Gives the species their Hubbard shells.
+void resolve_hubbard(const Input& input, std::vector<Species>& species);
 
 Functional resolve_functional(const Input& input, const std::vector<Species>& species);
 
@@ -56,6 +69,10 @@ Discretization resolve_basis(const Input& input, const Crystal& crystal,
 
 /// Nothing if the ions stay where they are. Needs the crystal and the species alone.
 std::optional<MotionOptions> resolve_motion(const Input& input, const Calculation& calculation);
+
+/// These two fill in calculation.long_range. A field or an isolated molecule clears wants_stress.
+void resolve_electrostatics(const Input& input, double alat, Calculation& calculation);
+void resolve_dispersion(const Input& input, Calculation& calculation);
 
 void require_enough_plane_waves(const Input& input, const Calculation& calculation);
 

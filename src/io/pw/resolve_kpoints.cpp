@@ -104,11 +104,12 @@ std::string corner_label(const KPointRow& row) {
 
 SymmetryOptions resolve_symmetry_options(const Input& input) {
   const Settings& settings = input.settings;
-  return {.enabled = !settings.logical("nosym"),
+  return {.enabled = !settings.logical("nosym") && !settings.logical("tefield"),
           .unfold_kpoints = settings.logical("nosym_evc"),
           .time_reversal = !settings.logical("noinv"),
           .fractional_translations = !settings.logical("force_symmorphic"),
-          .commensurate_grid = !settings.logical("use_all_frac")};
+          .commensurate_grid = !settings.logical("use_all_frac"),
+          .magnetic = has_noncollinear_moments(settings)};
 }
 
 std::vector<KPoint> resolve_kpoints(const Input& input, const Structure& structure,
