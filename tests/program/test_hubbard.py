@@ -21,8 +21,8 @@ def finish(folder, text, *options):
     return run
 
 
-def test_paw_with_u_gives_what_pw_does(folder):
-    name = "hubbard-eigenvalues"
+@pytest.mark.parametrize("name", ["hubbard", "hubbard-eigenvalues"])
+def test_paw_with_u_gives_what_pw_does(folder, name):
     assert_agrees_with_pw(finish(folder, (DATA / f"{name}.in").read_text()).results, name)
 
 
@@ -64,7 +64,9 @@ def test_nscf_keeps_the_occupations_and_needs_the_same_card(folder):
 def test_a_restart_and_a_start_without_u_reach_the_same_state(folder):
     text = quick(electrons=TIGHT) + CARD
     whole = finish(folder, text).results
-    assert run_swell(folder, stdin=text.replace(TIGHT, f"{TIGHT}, electron_maxstep = 3")).status == 2
+    assert (
+        run_swell(folder, stdin=text.replace(TIGHT, f"{TIGHT}, electron_maxstep = 3")).status == 2
+    )
     restarted = finish(folder, text, "--restart").results
     assert restarted["scf_iterations"] <= whole["scf_iterations"] + 1
     finish(folder, quick())
