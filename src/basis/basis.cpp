@@ -45,6 +45,7 @@ Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& refere
     : exec_{exec},
       lattice_{lattice},
       n_spins_{discretization.n_spins},
+      n_fields_{discretization.n_fields()},
       batching_{batching},
       spheres_{field_spheres(reference, nested_cutoffs(discretization))},
       miller_{to_device(exec, spheres_.miller)},

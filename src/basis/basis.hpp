@@ -28,6 +28,8 @@ class Basis {
   const Lattice& lattice() const { return lattice_; }
   double volume() const { return lattice_.volume(); }
   int n_spins() const { return n_spins_; }
+  /// The components of a density or a potential: n_spins, or 4 with noncollinear moments.
+  int n_fields() const { return n_fields_; }
 
   /// For the density and the potentials.
   const Grid& dense() const { return dense_; }
@@ -54,6 +56,7 @@ class Basis {
   Executor exec_;
   Lattice lattice_;
   int n_spins_;
+  int n_fields_;
   Batching batching_;
   Communicator k_ranks_;
   Communicator g_ranks_;

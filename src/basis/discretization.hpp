@@ -21,6 +21,17 @@ struct Discretization {
   bool real_orbitals = false;
   /// 2 with collinear spin.
   int n_spins = 1;
+  /// Orbitals have an up and a down component. n_spins is then 1.
+  bool spinors = false;
+  /// The spinors carry a magnetization, which may point anywhere.
+  bool noncollinear_moments = false;
+
+  /// Of an orbital.
+  int n_components() const { return spinors ? 2 : 1; }
+  /// Of a density: ρ alone, with m, or with m_x, m_y and m_z.
+  int n_fields() const { return noncollinear_moments ? 4 : n_spins; }
+  /// The electrons in a full band.
+  double band_capacity() const { return n_spins == 2 || spinors ? 1 : 2; }
 };
 
 }  // namespace swell

@@ -91,11 +91,14 @@ double Grid::integrate_product(VectorView<const double> f, VectorView<const doub
          sum_over<double>(exec_, n_points(), [=] SWELL_KERNEL(Index i) { return f[i] * g[i]; });
 }
 
-double Grid::integrate_absolute(VectorView<const Complex<double>> f) const {
-  const RealField field = to_real(f.as_rank<2>());
-  const auto values = field.view()[0];
-  return dv() * sum_over<double>(exec_, n_points(),
-                                 [=] SWELL_KERNEL(Index i) { return std::abs(values[i]); });
+double Grid::integrate_absolute(MatrixView<const Complex<double>> f) const {
+  const RealField field = to_real(f);
+  const auto values = field.view();
+  return dv() * sum_over<double>(exec_, n_points(), [=] SWELL_KERNEL(Index i) {
+           double length2 = 0;
+           for (Index c = 0; c < values.extent(1); ++c) length2 += square(values(i, c));
+           return std::sqrt(length2);
+         });
 }
 
 double Grid::integrate(VectorView<const Complex<double>> f) const {

@@ -69,8 +69,8 @@ class Grid {
   double integrate_product(VectorView<const Complex<double>> f,
                            VectorView<const Complex<double>> g) const;
   double integrate_product(VectorView<const double> f, VectorView<const double> g) const;
-  /// ∫ |f|
-  double integrate_absolute(VectorView<const Complex<double>> f) const;
+  /// ∫ |f|, of a scalar or a vector.
+  double integrate_absolute(MatrixView<const Complex<double>> f) const;
   /// ∫ f
   double integrate(VectorView<const Complex<double>> f) const;
 

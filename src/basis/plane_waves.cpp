@@ -38,11 +38,21 @@ std::vector<std::vector<Int3>> spheres_of_blocks(const Lattice& lattice,
   return spheres;
 }
 
+std::vector<double> each_column_twice(const std::vector<double>& table, Index length) {
+  std::vector<double> doubled;
+  for (auto column = table.begin(); column != table.end(); column += length) {
+    doubled.insert(doubled.end(), column, column + length);
+    doubled.insert(doubled.end(), column, column + length);
+  }
+  return doubled;
+}
+
 }  // namespace
 
 PlaneWaves::PlaneWaves(const Executor& exec, const Lattice& lattice, const Lattice& reference,
                        const Discretization& discretization, Int3 grid)
     : real_{discretization.real_orbitals},
+      n_components_{discretization.n_components()},
       kpoints_{discretization.kpoints},
       spheres_{spheres_of_blocks(reference, discretization, grid)},
       ffts_{linalg::SphereFft<double>{exec, grid, spheres_, real_},
@@ -75,12 +85,18 @@ PlaneWaves::PlaneWaves(const Executor& exec, const Lattice& lattice, const Latti
   kinetic_ = to_device<2>(exec, kinetic, {length, n_blocks()});
   counts_ = to_device(exec, counts);
   spins_ = to_device(exec, spins);
+  if (!discretization.spinors) return;
+  spinor_kinetic_ =
+      to_device<2>(exec, each_column_twice(kinetic, length), {2 * length, n_blocks()});
+  std::vector<int> fields;
+  for (int field = 0; field < 4; ++field) fields.insert(fields.end(), n_blocks(), field);
+  same_fields_ = to_device<2>(exec, fields, {n_blocks(), 4});
 }
 
 Index PlaneWaves::smallest_dimension() const {
   Index fewest = length();
   for (const auto& sphere : spheres_) fewest = std::min(fewest, std::ssize(sphere));
-  return real_ ? 2 * fewest - 1 : fewest;
+  return real_ ? 2 * fewest - 1 : n_components_ * fewest;
 }
 
 std::vector<Int3> PlaneWaves::miller(Index block) const {

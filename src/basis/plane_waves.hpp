@@ -5,6 +5,8 @@
 //
 // Real orbitals keep one of each pair ±G, and store √2 c(G) for G ≠ 0. Read as real numbers, their
 // coefficients then form an orthonormal real basis, and no formula needs a special case at G = 0.
+//
+// A spinor is its padded up component followed by its padded down component.
 #pragma once
 
 #include <numbers>
@@ -55,6 +57,9 @@ class PlaneWaves {
   Batch all() const { return {0, n_blocks()}; }
   /// The padded length of a block.
   Index length() const { return miller_.extent(0); }
+  /// 2 for spinors.
+  int n_components() const { return n_components_; }
+  Index orbital_length() const { return n_components_ * length(); }
   /// The fewest independent functions that any block can hold.
   Index smallest_dimension() const;
   /// The largest |k+G|.
@@ -66,15 +71,24 @@ class PlaneWaves {
   std::vector<Int3> miller(Index block) const;
 
   PlaneWaveView view(Batch batch) const;
+  /// ½|k+G|² for every coefficient of an orbital, as (coefficient, block).
+  MatrixView<const double> orbital_kinetic(Batch batch) const {
+    return (n_components_ == 2 ? spinor_kinetic_ : kinetic_)
+        .view()
+        .slice(1, batch.first, batch.size);
+  }
   template <class Real>
   const linalg::SphereFft<Real>& fft() const {
     return std::get<linalg::SphereFft<Real>>(ffts_);
   }
   /// The spin of every block.
   VectorView<const int> spins() const { return spins_.view(); }
+  /// For transforms in which every block uses the same one of four fields.
+  VectorView<const int> same_field(int field) const { return same_fields_.view()[field]; }
 
  private:
   bool real_;
+  int n_components_;
   std::vector<KPoint> kpoints_;
   /// About each k-point's image next to the origin, so that they lie in the middle of the grid.
   std::vector<std::vector<Int3>> spheres_;
@@ -82,6 +96,8 @@ class PlaneWaves {
   Array<Int3, 2> miller_;
   Array<Vec3, 2> q_;
   Array<double, 2> kinetic_;
+  Array<double, 2> spinor_kinetic_;
+  Array<int, 2> same_fields_;
   Array<int> counts_;
   Array<int> spins_;
   std::tuple<linalg::SphereFft<double>, linalg::SphereFft<float>> ffts_;

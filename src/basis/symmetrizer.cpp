@@ -4,10 +4,12 @@
 
 namespace swell {
 
-Symmetrizer::Symmetrizer(const Grid& grid, const Symmetry& group) : grid_{grid} {
+Symmetrizer::Symmetrizer(const Grid& grid, const Lattice& lattice, const Symmetry& group)
+    : grid_{grid} {
   std::vector<Operation> operations;
   for (const SymmetryOperation& operation : group) {
-    operations.push_back({transpose(operation.rotation), operation.translation});
+    operations.push_back({transpose(operation.rotation), operation.translation,
+                          acting_on_moments(operation, lattice)});
   }
   operations_ = to_device(grid.executor(), operations);
 }
@@ -28,8 +30,13 @@ void Symmetrizer::symmetrize(MatrixView<Complex<double>> field) const {
           2 * std::abs(m.z) > shape.z) {
         continue;
       }
-      const Complex<double> image = m.x >= 0 ? spectrum(spectrum_index(shape, m), c)
-                                             : conj(spectrum(spectrum_index(shape, -m), c));
+      const Index at = spectrum_index(shape, m.x >= 0 ? m : -m);
+      Complex<double> image = spectrum(at, c);
+      if (field.extent(1) == 4 && c > 0) {
+        const Vec3 row = operations[i].on_moments[c - 1];
+        image = row.x * spectrum(at, 1) + row.y * spectrum(at, 2) + row.z * spectrum(at, 3);
+      }
+      if (m.x < 0) image = conj(image);
       const double turns = dot(to_real(miller[g]), operations[i].translation);
       sum += turns == 0 ? image : image * cis(-2 * pi * turns);
     }

@@ -41,9 +41,17 @@ std::vector<Mat3> equivalences(const std::vector<IntMat3>& rotations, SymmetryOp
   std::vector<Mat3> maps;
   for (const IntMat3& rotation : rotations) {
     maps.push_back(acting_on_k(rotation));
-    if (options.time_reversal) maps.push_back(-acting_on_k(rotation));
+    if (options.time_reversal && !options.magnetic) maps.push_back(-acting_on_k(rotation));
   }
   return maps;
+}
+
+std::vector<Mat3> equivalences(const Symmetry& group, SymmetryOptions options) {
+  std::vector<IntMat3> rotations;
+  for (const SymmetryOperation& operation : group) {
+    rotations.push_back(operation.reverses_time ? -operation.rotation : operation.rotation);
+  }
+  return equivalences(rotations, options);
 }
 
 /// The rotations that generate a star.
@@ -53,9 +61,10 @@ std::vector<IntMat3> star_group(const Lattice& lattice, SymmetryOptions options)
   return group;
 }
 
-/// One g from each coset Hg of the subgroup H, in pw.x's order, acting on k.
+/// One g from each coset Hg of the subgroup H, in pw.x's order, acting on k. With time reversal in
+/// some members of H, a coset's images of k need not be equivalent, so every g is then kept.
 std::vector<Mat3> coset_representatives(std::vector<IntMat3> group,
-                                        const std::vector<IntMat3>& subgroup) {
+                                        const std::vector<IntMat3>& subgroup, bool magnetic) {
   const auto contains = [](const std::vector<IntMat3>& set, IntMat3 rotation) {
     return std::find(set.begin(), set.end(), rotation) != set.end();
   };
@@ -66,7 +75,7 @@ std::vector<Mat3> coset_representatives(std::vector<IntMat3> group,
   std::vector<Mat3> representatives;
   std::vector<IntMat3> covered;
   for (const IntMat3& g : group) {
-    if (contains(covered, g)) continue;
+    if (!magnetic && contains(covered, g)) continue;
     representatives.push_back(acting_on_k(g));
     for (const IntMat3& h : subgroup) covered.push_back(h * g);
   }
@@ -151,8 +160,9 @@ std::vector<KPoint> merge_equivalent(const KMesh& mesh, const std::vector<Mat3>&
 std::vector<KPoint> irreducible_kpoints(const std::vector<KPoint>& points, const Lattice& lattice,
                                         const Symmetry& group, SymmetryOptions options) {
   const std::vector<IntMat3> rotations = rotations_of(group);
-  const std::vector<Mat3> cosets = coset_representatives(star_group(lattice, options), rotations);
-  const std::vector<Mat3> maps = equivalences(rotations, options);
+  const std::vector<Mat3> cosets =
+      coset_representatives(star_group(lattice, options), rotations, options.magnetic);
+  const std::vector<Mat3> maps = equivalences(group, options);
 
   std::vector<KPoint> result = points;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -171,7 +181,7 @@ std::vector<KPoint> irreducible_kpoints(const KMesh& mesh, const Lattice& lattic
 
 std::vector<int> mesh_representatives(const KMesh& mesh, const std::vector<KPoint>& irreducible,
                                       const Symmetry& group, SymmetryOptions options) {
-  const std::vector<Mat3> maps = equivalences(rotations_of(group), options);
+  const std::vector<Mat3> maps = equivalences(group, options);
   std::vector<int> representatives(count_points(mesh), -1);
   for (int k = 0; k < std::ssize(irreducible); ++k) {
     for (const Mat3& map : maps) {

@@ -185,6 +185,30 @@ Symmetry find_symmetry(const Crystal& crystal, SymmetryOptions options) {
   return group;
 }
 
+Symmetry magnetic_subgroup(const Symmetry& group, const Lattice& lattice,
+                           const std::vector<Vec3>& moments) {
+  const auto keeps_moments = [&](const SymmetryOperation& operation) {
+    const Mat3 M = acting_on_moments(operation, lattice);
+    for (std::size_t atom = 0; atom < moments.size(); ++atom) {
+      const Vec3 change = M * moments[atom] - moments[operation.atom_image[atom]];
+      if (norm(change) > coordinate_tolerance * norm(moments[atom])) return false;
+    }
+    return true;
+  };
+  Symmetry subgroup;
+  for (SymmetryOperation operation : group) {
+    operation.reverses_time = !keeps_moments(operation);
+    if (keeps_moments(operation)) subgroup.push_back(std::move(operation));
+  }
+  if (!is_closed(subgroup)) subgroup.resize(1);
+  return subgroup;
+}
+
+Mat3 acting_on_moments(const SymmetryOperation& operation, const Lattice& lattice) {
+  const double sign = determinant(operation.rotation) * (operation.reverses_time ? -1 : 1);
+  return sign * cartesian_rotation(operation, lattice);
+}
+
 // As in pw.x, operations count here even if find_symmetry goes on to discard them.
 Int3 grid_divisors(const Crystal& crystal, SymmetryOptions options) {
   Int3 divisors{1, 1, 1};

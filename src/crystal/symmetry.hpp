@@ -13,6 +13,8 @@ struct SymmetryOperation {
   Vec3 translation{};
   /// The atom onto which each atom is taken.
   std::vector<int> atom_image;
+  /// Only together with time reversal does it keep the noncollinear moments.
+  bool reverses_time = false;
 };
 
 /// A group; the identity comes first.
@@ -30,6 +32,8 @@ struct SymmetryOptions {
   bool fractional_translations = true;
   /// !use_all_frac. The fractional translations must be whole steps of the FFT grid.
   bool commensurate_grid = true;
+  /// There are noncollinear moments, so time is reversed only by the operations that say so.
+  bool magnetic = false;
 };
 
 /// The rotations, in lattice coordinates, that map the lattice onto itself, out of the cubic group
@@ -39,6 +43,13 @@ std::vector<IntMat3> lattice_group(const Lattice& lattice);
 /// The members of the lattice group that map each atom onto one of its species. Each component of
 /// a translation is 0, ±1/2, ±1/3, ±1/4 or ±1/6; in a supercell it is 0.
 Symmetry find_symmetry(const Crystal& crystal, SymmetryOptions options = {});
+
+/// The operations that keep each atom's moment, either as they are or with time reversal.
+Symmetry magnetic_subgroup(const Symmetry& group, const Lattice& lattice,
+                           const std::vector<Vec3>& moments);
+
+/// The Cartesian matrix for an axial vector that is odd in time.
+Mat3 acting_on_moments(const SymmetryOperation& operation, const Lattice& lattice);
 
 /// What the FFT grid's lengths must be multiples of, for the translations to be whole steps.
 Int3 grid_divisors(const Crystal& crystal, SymmetryOptions options = {});

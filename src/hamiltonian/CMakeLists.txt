@@ -5,3 +5,4 @@ swell_sources(swell_physics
           projectors.cpp site_symmetrizer.cpp superposition.cpp term.cpp)
 swell_sources(swell_physics CPU dispersion_d3.cpp KERNELS dispersion_d2.cpp images.cpp sawtooth.cpp)
 swell_sources(swell_physics COMMON hubbard.cpp hubbard_projectors.cpp KERNELS loewdin.cpp)
+swell_sources(swell_physics KERNELS paw_moments.cpp spinor_projections.cpp)

@@ -22,7 +22,7 @@ struct Chunk {
 
 std::vector<Chunk> chunks(const Basis& basis, const Ions& ions, const Multipoles& multipoles) {
   const auto atoms = ions.members_on_device(multipoles.species());
-  const auto bytes_per_g = 8 * (multipoles.size() + 2 * atoms.size() * basis.n_spins());
+  const auto bytes_per_g = 8 * (multipoles.size() + 2 * atoms.size() * basis.n_fields());
   const auto budget = static_cast<Index>(augmentation_workspace_bytes(basis.executor().memory()));
   const Index length = round_up(ceil_div(budget, bytes_per_g), 16);
   const GVectors& all = basis.dense().g_vectors();
@@ -99,7 +99,7 @@ void AugmentationCharges::add_screening(MatrixView<const Complex<double>> V,
                                         SiteMatrices& couplings) const {
   const Executor& exec = basis_.executor();
   for (const Multipoles& multipoles : multipoles_) {
-    const Index n_columns = std::ssize(ions_.members(multipoles.species())) * basis_.n_spins();
+    const Index n_columns = std::ssize(ions_.members(multipoles.species())) * basis_.n_fields();
     auto integrals = Array<double, 2>::zeros(exec, {multipoles.size(), n_columns});
     for (const Chunk& chunk : chunks(basis_, ions_, multipoles)) {
       const auto F = multipoles.shapes().evaluate(chunk.G.cartesian);

@@ -1,6 +1,7 @@
 #include "hamiltonian/exchange_correlation.hpp"
 
 #include "core/parallel.hpp"
+#include "hamiltonian/local_frame.hpp"
 #include "linalg/vector_ops.hpp"
 #include "pseudo/form_factors.hpp"
 #include "xc/evaluate.hpp"
@@ -17,6 +18,8 @@ struct XcFields {
   RealField h;
   /// v = ∂e/∂ρ_σ − ∇·h
   RealField potential;
+  /// With noncollinear moments: the direction of spin up at each point.
+  Array<Vec3> frame;
 };
 
 ReciprocalField spin_densities(const Density& rho, VectorView<const Complex<double>> core) {
@@ -31,13 +34,51 @@ ReciprocalField spin_densities(const Density& rho, VectorView<const Complex<doub
   return result;
 }
 
+/// Sets ρ± and the frame.
+void split_along_moments(const Grid& grid, const Density& rho, const ReciprocalField& core,
+                         Vec3 axis, XcFields& xc) {
+  const Executor& exec = grid.executor();
+  ReciprocalField with_core = rho.field.copy();
+  linalg::axpy(exec, 1.0, core.view()[0], with_core.view()[0]);
+  const RealField values = grid.to_real(with_core.view());
+  xc.rho = {exec, {grid.n_points(), 2}};
+  xc.frame = {exec, {grid.n_points()}};
+  const auto n = values.view();
+  const auto of_spin = xc.rho.view();
+  const auto frame = xc.frame.view();
+  parallel_for(exec, grid.n_points(), [=] SWELL_KERNEL(Index i) {
+    const LocalFrame local = local_frame({n(i, 1), n(i, 2), n(i, 3)}, axis);
+    of_spin(i, 0) = (n(i, 0) + local.mu) / 2;
+    of_spin(i, 1) = (n(i, 0) - local.mu) / 2;
+    frame[i] = local.direction;
+  });
+}
+
+/// Adds (V, B).
+void add_along_moments(const XcFields& xc, MatrixView<double> total) {
+  const auto v = xc.potential.view();
+  const auto frame = xc.frame.view();
+  parallel_for(xc.frame.executor(), frame.size(), [=] SWELL_KERNEL(Index i) {
+    total(i, 0) += (v(i, 0) + v(i, 1)) / 2;
+    for (int c = 0; c < 3; ++c) total(i, 1 + c) += frame[i][c] * (v(i, 0) - v(i, 1)) / 2;
+  });
+}
+
 XcFields evaluate(const Grid& grid, const Functional& functional, const Density& rho,
-                  const ReciprocalField& core) {
+                  const ReciprocalField& core, Vec3 axis) {
   const Executor& exec = grid.executor();
   const Index n_points = grid.n_points();
-  const Index n_spins = rho.field.extent(1);
-  const ReciprocalField coefficients = spin_densities(rho, core.view()[0]);
-  XcFields xc{.rho = grid.to_real(coefficients.view()), .potential{exec, {n_points, n_spins}}};
+  const bool is_noncollinear = rho.field.extent(1) == 4;
+  const Index n_spins = is_noncollinear ? 2 : rho.field.extent(1);
+  XcFields xc{.potential{exec, {n_points, n_spins}}};
+  ReciprocalField coefficients;
+  if (is_noncollinear) {
+    split_along_moments(grid, rho, core, axis, xc);
+    if (functional.uses_gradient()) coefficients = grid.to_reciprocal(xc.rho.view());
+  } else {
+    coefficients = spin_densities(rho, core.view()[0]);
+    xc.rho = grid.to_real(coefficients.view());
+  }
   BatchView<const double> gradient;
   BatchView<double> h;
   if (functional.uses_gradient()) {
@@ -50,8 +91,11 @@ XcFields evaluate(const Grid& grid, const Functional& functional, const Density&
   Array<double> energy_density{exec, {n_points}};
   const auto e = energy_density.view();
   evaluate_xc(exec, functional, xc.rho.view(), gradient, e, xc.potential.view(), h);
-  xc.energy =
-      grid.dv() * sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) { return e[i]; });
+  // With noncollinear moments pw.x gives a negative density the energy of |ρ|.
+  const auto n = xc.rho.view();
+  xc.energy = grid.dv() * sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) {
+                return is_noncollinear && n(i, 0) + n(i, 1) < 0 ? -e[i] : e[i];
+              });
   if (functional.uses_gradient()) {
     const RealField divergence = grid.to_real(grid.divergence(xc.h.view()).view());
     linalg::axpy(exec, -1.0, divergence.view(), xc.potential.view());
@@ -82,7 +126,7 @@ Mat3 gradient_flux(const Grid& grid, const XcFields& xc) {
 
 ExchangeCorrelation::ExchangeCorrelation(const Basis& basis, const Ions& ions,
                                          Functional functional)
-    : DensityTerm{basis}, functional_{std::move(functional)} {
+    : DensityTerm{basis}, functional_{std::move(functional)}, axis_{common_axis(ions)} {
   for (int s = 0; s < ions.n_species() && !cores_; ++s) {
     if (ions.pseudo(s).core_density.empty()) continue;
     cores_.emplace(basis, ions, form_factors(basis, ions, core_density_table));
@@ -92,8 +136,12 @@ ExchangeCorrelation::ExchangeCorrelation(const Basis& basis, const Ions& ions,
 }
 
 double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) const {
-  const XcFields xc = evaluate(basis().dense(), functional_, rho, core_density_);
-  linalg::axpy(basis().executor(), 1.0, xc.potential.view(), total.local.view());
+  const XcFields xc = evaluate(basis().dense(), functional_, rho, core_density_, axis_);
+  if (xc.frame.size() > 0) {
+    add_along_moments(xc, total.local.view());
+  } else {
+    linalg::axpy(basis().executor(), 1.0, xc.potential.view(), total.local.view());
+  }
   return xc.energy;
 }
 
@@ -101,16 +149,16 @@ double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) 
 void ExchangeCorrelation::add_forces(const State& state, Forces& forces) const {
   if (!cores_) return;
   const Grid& grid = basis().dense();
-  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_);
+  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_, axis_);
   forces += cores_->forces(mean_potential(grid, xc).view()[0]);
 }
 
 /// ∂E/∂ε = (E − ∫ v ρ) 1 − ∫ h ⊗ ∇ρ, and the change in the form factors of the cores.
 Mat3 ExchangeCorrelation::strain_derivative(const State& state) const {
   const Grid& grid = basis().dense();
-  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_);
+  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_, axis_);
   double dilation = xc.energy;
-  for (int spin = 0; spin < basis().n_spins(); ++spin) {
+  for (Index spin = 0; spin < xc.rho.extent(1); ++spin) {
     dilation -= grid.integrate_product(xc.potential.view()[spin], xc.rho.view()[spin]);
   }
   Mat3 derivative = dilation * identity3();

@@ -20,6 +20,8 @@ class ExchangeCorrelation final : public DensityTerm {
 
  private:
   Functional functional_;
+  /// Of noncollinear moments: see local_frame.
+  Vec3 axis_;
   std::optional<Superposition> cores_;
   ReciprocalField core_density_;
 };

@@ -4,6 +4,7 @@
 #include "hamiltonian/hubbard.hpp"
 #include "hamiltonian/kinetic.hpp"
 #include "linalg/vector_ops.hpp"
+#include "wavefunction/spinors.hpp"
 
 namespace swell {
 
@@ -30,6 +31,7 @@ Hamiltonian::Hamiltonian(const KohnSham& problem, const Density& rho)
   if (basis().smooth().shape() != basis().dense().shape()) {
     V.local = basis().smooth().to_real(potential_.view());
   }
+  if (basis().n_fields() == 4) to_tetrahedral_fields(V.local);
   const PlaneWaves& waves = basis().waves();
   local_ = {waves.fft<double>().prepare(V.local.view()),
             waves.fft<float>().prepare(V.local.view())};
@@ -61,10 +63,10 @@ void BatchHamiltonian::apply_projectors(ConstOrbitalViewOf<Real> psi, OrbitalVie
   if (has_overlap()) linalg::convert(basis().executor(), psi, s_psi);
   for_each_chunk<Real>([&](const auto& chunk, ConstOrbitalViewOf<Real> beta) {
     with_scalar_type<Real>(basis(), [&]<class T>(T) {
-      const auto projections = overlap<T>(basis(), beta, psi);
+      const auto projections = overlap<T>(basis(), beta, components(basis(), psi));
       const auto add = [&](MatrixView<const double> matrices, OrbitalViewOf<Real> out) {
         const auto coupled = projectors_.couple<T>(matrices, batch_, chunk, projections.view());
-        add_combination<T>(basis(), 1, beta, coupled.view(), out);
+        add_combination<T>(basis(), 1, beta, coupled.view(), components(basis(), out));
       };
       if (h_psi.size() > 0) add(H_.couplings(), h_psi);
       if (has_overlap()) add(projectors_.overlap_charges().view(), s_psi);
@@ -80,7 +82,12 @@ void BatchHamiltonian::apply(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h
     const PlaneWaves& waves = basis().waves();
     const auto& V = std::get<typename linalg::SphereFft<Real>::Multiplier>(H_.local_);
     apply_kinetic(basis(), batch_, psi, h_psi);
-    waves.fft<Real>().multiply(V, waves.spins(), batch_.first, psi, h_psi);
+    if (basis().n_fields() == 4) {
+      apply_magnetic_potential<Real>(basis(), batch_, V, psi, h_psi);
+    } else {
+      waves.fft<Real>().multiply(V, waves.spins(), batch_.first, components(basis(), psi),
+                                 components(basis(), h_psi));
+    }
   }
   apply_projectors(psi, h_psi, s_psi);
   if (const Hubbard* hubbard = H_.problem().hubbard()) {
@@ -97,11 +104,11 @@ Array<T, 3> BatchHamiltonian::overlap_matrix(ConstOrbitalView psi) const {
   Array<T, 3> s = overlap<T>(basis(), psi, psi);
   if (!has_overlap()) return s;
   for_each_chunk<double>([&](const auto& chunk, ConstOrbitalView beta) {
-    const auto p = overlap<T>(basis(), beta, psi);
+    const auto p = overlap<T>(basis(), beta, components(basis(), psi));
     const auto q_p =
         projectors_.couple<T>(projectors_.overlap_charges().view(), batch_, chunk, p.view());
-    linalg::gemm(basis().executor(), linalg::Op::adjoint, linalg::Op::none, 1, p.view(), q_p.view(),
-                 1, s.view());
+    linalg::gemm(basis().executor(), linalg::Op::adjoint, linalg::Op::none, 1,
+                 by_band(basis(), p.view()), by_band(basis(), q_p.view()), 1, s.view());
   });
   return s;
 }

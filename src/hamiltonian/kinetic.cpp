@@ -10,7 +10,8 @@ double Kinetic::energy(const State& state) const { return -trace(strain_derivati
 /// ∂E/∂ε = −Σ_n f_n Σ_G q⊗q |c_n(G)|²
 Mat3 Kinetic::strain_derivative(const State& state) const {
   const auto q = basis_.waves().view(basis_.waves().all()).q;
-  const auto psi = state.psi;
+  const ConstOrbitalView psi = components(basis_, state.psi);
+  const int n_components = basis_.waves().n_components();
   const auto weights = state.weights;
   const Index length = psi.extent(0);
   return basis_.k_ranks().total(
@@ -19,7 +20,7 @@ Mat3 Kinetic::strain_derivative(const State& state) const {
         const Index block = i / length;
         double occupation = 0;
         for (Index band = 0; band < psi.extent(1); ++band) {
-          occupation += weights(band, block) * abs2(psi(g, band, block));
+          occupation += weights(band / n_components, block) * abs2(psi(g, band, block));
         }
         return -occupation * outer(q(g, block), q(g, block));
       }));
@@ -28,7 +29,7 @@ Mat3 Kinetic::strain_derivative(const State& state) const {
 template <class Real>
 void apply_kinetic(const Basis& basis, Batch batch, ConstOrbitalViewOf<Real> psi,
                    OrbitalViewOf<Real> out) {
-  const auto kinetic = basis.waves().view(batch).kinetic;
+  const auto kinetic = basis.waves().orbital_kinetic(batch);
   parallel_for(basis.executor(), psi.extents(), [=] SWELL_KERNEL(Index g, Index band, Index block) {
     out(g, band, block) = static_cast<Real>(kinetic(g, block)) * psi(g, band, block);
   });

@@ -23,7 +23,7 @@ KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
       ions_{basis, atoms, species},
       projectors_{basis, ions_},
       augmentation_{basis, ions_, projectors_},
-      symmetrizer_{basis.dense(), symmetry} {
+      symmetrizer_{basis.dense(), basis.lattice(), symmetry} {
   if (projectors_.has_overlap()) site_symmetrizer_.emplace(basis, projectors_, symmetry);
   terms_.push_back(std::make_unique<Kinetic>(basis));
   terms_.push_back(std::make_unique<NonlocalPseudopotential>(basis, projectors_, augmentation_));

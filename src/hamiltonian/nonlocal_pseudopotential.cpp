@@ -12,16 +12,16 @@ template <class T>
 void turn_into_gradient(const Basis& basis, const Projectors& projectors, const State& state,
                         Batch batch, const AtomicFunctions::Chunk& chunk, OrbitalView beta) {
   const Executor& exec = basis.executor();
-  const auto psi = part_of(state.psi, batch);
+  const auto psi = components(basis, part_of(state.psi, batch));
   const auto projections = overlap<T>(basis, beta, psi);
   auto c = projectors.couple<T>(state.couplings, batch, chunk, projections.view());
   if (projectors.has_overlap()) {
     auto q =
         projectors.couple<T>(projectors.overlap_charges().view(), batch, chunk, projections.view());
-    linalg::scale_columns(exec, q.view(), part_of(state.eigenvalues, batch));
+    linalg::scale_columns(exec, by_band(basis, q.view()), part_of(state.eigenvalues, batch));
     linalg::axpy(exec, -1.0, q.view(), c.view());
   }
-  linalg::scale_columns(exec, c.view(), part_of(state.weights, batch));
+  linalg::scale_columns(exec, by_band(basis, c.view()), part_of(state.weights, batch));
   linalg::gemm(exec, linalg::Op::none, linalg::Op::adjoint, 2, psi.as<T>(), c.view(), 0,
                beta.as<T>());
 }

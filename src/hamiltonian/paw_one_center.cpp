@@ -3,6 +3,8 @@
 #include "core/parallel.hpp"
 #include "core/timer.hpp"
 #include "hamiltonian/augmentation_charges.hpp"
+#include "hamiltonian/local_frame.hpp"
+#include "hamiltonian/paw_moments.hpp"
 #include "linalg/gemm.hpp"
 #include "linalg/vector_ops.hpp"
 #include "xc/evaluate.hpp"
@@ -24,9 +26,9 @@ struct SphereXc {
 
   int n_components() const { return functional.uses_gradient() ? n_field_components : 1; }
 
-  /// n(r, lm, atom, factor, spin), core included.
-  Array<double, 5> radial_densities(BatchView<const double> c) const {
-    const auto radial = tables.radial.view()[side];
+  /// n(r, lm, atom, factor, spin), each with a share of the core.
+  Array<double, 5> radial_densities(BatchView<const double> c, Side part, double core_share) const {
+    const auto radial = tables.radial.view()[part];
     const auto core = tables.core.view()[side];
     const auto function = functions;
     const Index n_atoms = c.extent(1);
@@ -39,7 +41,7 @@ struct SphereXc {
                    const Index lm = lm_and_factor / n_radial_factors,
                                factor = lm_and_factor % n_radial_factors;
                    const Index atom = column % n_atoms, spin = column / n_atoms;
-                   double sum = lm == 0 ? core(r, factor) / static_cast<double>(n_spins) : 0;
+                   double sum = lm == 0 ? core_share * core(r, factor) : 0;
                    for (Index f = 0; f < function.size(); ++f) {
                      if (function[f].lm == lm)
                        sum += c(f, atom, spin) * radial(r, factor, function[f].radial);
@@ -79,8 +81,9 @@ struct SphereXc {
   }
 
   /// The adjoint of radial_densities.
-  void add_radial_integrals(View<const double, 5> v, BatchView<double> derivatives) const {
-    const auto radial = tables.radial.view()[side];
+  void add_radial_integrals(View<const double, 5> v, Side part,
+                            BatchView<double> derivatives) const {
+    const auto radial = tables.radial.view()[part];
     const auto function = functions;
     for_each_team(exec, {.teams = derivatives.size(), .threads = 128}, [=] SWELL_KERNEL(Team team) {
       const Index f = team.index() % function.size(), column = team.index() / function.size();
@@ -97,29 +100,71 @@ struct SphereXc {
     });
   }
 
-  /// Adds ∂E/∂c, and returns E.
-  double add_derivatives(BatchView<const double> c, BatchView<double> derivatives) const {
-    Array<double, 5> radial = radial_densities(c);
+  /// fields(r, direction, atom, component, spin), with the first `count` components.
+  Array<double, 5> on_points(const Array<double, 5>& radial, int count) const {
     Array<double, 5> fields{
         exec,
-        {radial.extent(0), tables.angular.extent(1), c.extent(1), n_components(), c.extent(2)}};
-    const auto for_each_component = [&](auto transform) {
-      for (Index spin = 0; spin < c.extent(2); ++spin) {
-        for (int x = 0; x < n_components(); ++x) {
-          transform(radial.view()[spin][radial_factor_of(x)], tables.angular.view().slice(2, x, 1),
-                    fields.view()[spin][x]);
-        }
+        {radial.extent(0), tables.angular.extent(1), radial.extent(2), count, radial.extent(4)}};
+    for (Index spin = 0; spin < radial.extent(4); ++spin) {
+      for (int x = 0; x < count; ++x) {
+        linalg::gemm(exec, Op::none, Op::none, 1, radial.view()[spin][radial_factor_of(x)],
+                     tables.angular.view().slice(2, x, 1), 0, fields.view()[spin][x]);
       }
-    };
-    for_each_component([&](auto n, auto Y, auto field) {
-      linalg::gemm(exec, Op::none, Op::none, 1, n, Y, 0, field);
-    });
+    }
+    return fields;
+  }
+
+  /// The adjoint of on_points.
+  Array<double, 5> from_points(View<const double, 5> fields) const {
+    auto radial =
+        Array<double, 5>::zeros(exec, {fields.extent(0), tables.angular.extent(0), fields.extent(2),
+                                       n_radial_factors, fields.extent(4)});
+    for (Index spin = 0; spin < fields.extent(4); ++spin) {
+      for (int x = 0; x < fields.extent(3); ++x) {
+        linalg::gemm(exec, Op::none, Op::adjoint, 1, fields[spin][x],
+                     tables.angular.view().slice(2, x, 1), 1,
+                     radial.view()[spin][radial_factor_of(x)]);
+      }
+    }
+    return radial;
+  }
+
+  /// Adds ∂E/∂c, and returns E.
+  double add_derivatives(BatchView<const double> c, BatchView<double> derivatives) const {
+    Array<double, 5> fields =
+        on_points(radial_densities(c, side, 1 / static_cast<double>(c.extent(2))), n_components());
     const double energy = evaluate(fields);
-    exec.zero(radial.data(), radial.bytes());
-    for_each_component([&](auto v, auto Y, auto field) {
-      linalg::gemm(exec, Op::none, Op::adjoint, 1, field, Y, 1, v);
-    });
-    add_radial_integrals(radial.view(), derivatives);
+    add_radial_integrals(from_points(fields.view()).view(), side, derivatives);
+    return energy;
+  }
+
+  /// The same for (ρ, m), which is split into ρ± along m.
+  double add_noncollinear_derivatives(BatchView<const double> c, Vec3 axis,
+                                      BatchView<double> derivatives) const {
+    const bool has_small = side == all_electron && tables.has_small_components();
+    const auto c_m = c.slice(2, 1, 3);
+    Array<double, 5> m = on_points(radial_densities(c_m, side, 0), 1);
+    if (has_small) {
+      add_reflection(exec, tables, on_points(radial_densities(c_m, small_component, 0), 1).view(),
+                     m.view());
+    }
+    const SphereMoments moments{exec, tables, m.view(), axis};
+    Array<double, 5> rho = on_points(radial_densities(c.slice(2, 0, 1), side, 1), n_components());
+    Array<double, 5> mu = on_points(moments.radial_factors(), n_components());
+    Array<double, 5> fields = moments.split(rho.view(), mu.view());
+
+    const double energy = evaluate(fields);
+
+    moments.join(fields.view(), rho.view(), mu.view());
+    add_radial_integrals(from_points(rho.view()).view(), side, derivatives.slice(2, 0, 1));
+    moments.field(mu.view(), from_points(mu.view()).view(), m.view());
+    add_radial_integrals(from_points(m.view()).view(), side, derivatives.slice(2, 1, 3));
+    if (has_small) {
+      auto reflected = Array<double, 5>::zeros(exec, m.extents());
+      add_reflection(exec, tables, m.view(), reflected.view());
+      add_radial_integrals(from_points(reflected.view()).view(), small_component,
+                           derivatives.slice(2, 1, 3));
+    }
     return energy;
   }
 };
@@ -138,7 +183,7 @@ double hartree(const Executor& exec, const PawTables& tables, BatchView<const do
 
 PawOneCenter::PawOneCenter(const Basis& basis, const Ions& ions,
                            const std::vector<Multipoles>& multipoles, Functional functional)
-    : DensityTerm{basis}, functional_{std::move(functional)} {
+    : DensityTerm{basis}, functional_{std::move(functional)}, axis_{first_starting_moment(ions)} {
   for (const Multipoles& of_species : multipoles) {
     const Pseudopotential& pseudo = ions.pseudo(of_species.species());
     if (!pseudo.paw) continue;
@@ -150,15 +195,16 @@ PawOneCenter::PawOneCenter(const Basis& basis, const Ions& ions,
 double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
   const Executor& exec = basis().executor();
   const Timer timer{exec, "one-centre terms"};
-  const Index n_spins = basis().n_spins();
+  const Index n_spins = basis().n_fields();
   double energy = 0;
   for (const auto& [multipoles, tables] : species_) {
     const auto coefficients = multipoles->coefficients(rho.occupancies);
-    Array<double, 2> derivatives{exec, coefficients.extents()};
+    auto derivatives = Array<double, 2>::zeros(exec, coefficients.extents());
     const Index n_atoms = coefficients.extent(1) / n_spins;
     const auto c = coefficients.view().reshaped(multipoles->size(), n_atoms, n_spins);
     const auto dc = derivatives.view().reshaped(multipoles->size(), n_atoms, n_spins);
-    energy += hartree(exec, tables, c, dc);
+    const Index n_charges = n_spins == 4 ? 1 : n_spins;
+    energy += hartree(exec, tables, c.slice(2, 0, n_charges), dc.slice(2, 0, n_charges));
 
     const auto bytes_per_atom =
         static_cast<Index>(tables.weights.bytes()) * (2 * n_field_components + 2) * n_spins;
@@ -169,7 +215,10 @@ double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
       for (const Side side : {all_electron, pseudized}) {
         const SphereXc xc{exec, functional_, tables, multipoles->shapes().functions_on_device(),
                           side};
-        energy += xc.add_derivatives(c.slice(1, first, count), dc.slice(1, first, count));
+        const auto c_part = c.slice(1, first, count);
+        const auto dc_part = dc.slice(1, first, count);
+        energy += n_spins == 4 ? xc.add_noncollinear_derivatives(c_part, axis_, dc_part)
+                               : xc.add_derivatives(c_part, dc_part);
       }
     }
     multipoles->add_couplings(derivatives.view(), total.couplings);

@@ -31,6 +31,8 @@ class PawOneCenter final : public DensityTerm {
   };
 
   Functional functional_;
+  /// Of noncollinear moments: see local_frame. Unlike the grid, the spheres always have one.
+  Vec3 axis_;
   std::vector<PawSpecies> species_;
 };
 

@@ -14,8 +14,12 @@ RadialFunction channel_charge(const Paw& paw, const AugmentationChannel& channel
   RadialFunction charge(channel.r2_q.size());
   if (channel.l > paw.l_max_rho) return charge;
   for (std::size_t i = 0; i < charge.size(); ++i) {
-    charge[i] =
-        waves[channel.i][i] * waves[channel.j][i] + (side == pseudized ? channel.r2_q[i] : 0);
+    if (side != small_component) charge[i] = waves[channel.i][i] * waves[channel.j][i];
+    if (side == pseudized) {
+      charge[i] += channel.r2_q[i];
+    } else if (!paw.small_waves.empty()) {
+      charge[i] += paw.small_waves[channel.i][i] * paw.small_waves[channel.j][i];
+    }
   }
   return charge;
 }
@@ -107,6 +111,16 @@ Array<double, 3> angular_factors(const Executor& exec, int l_max,
   return Array<double, 3>::copy_of(exec, factors);
 }
 
+Array<double, 3> weighted_harmonics(const Executor& exec, int l_max,
+                                    const std::vector<SpherePoint>& points) {
+  const Harmonics harmonics{l_max};
+  std::vector<double> table;
+  for (const SpherePoint& point : points) {
+    for (const double y : harmonics(point.direction)) table.push_back(point.weight * y);
+  }
+  return to_device<3>(exec, table, {harmonics.size(), std::ssize(points), 1});
+}
+
 }  // namespace
 
 PawTables tabulate_paw(const Executor& exec, const Pseudopotential& pseudo, const Paw& paw,
@@ -115,12 +129,15 @@ PawTables tabulate_paw(const Executor& exec, const Pseudopotential& pseudo, cons
   const Index n_r = mesh.size();
   std::vector<double> radial;
   std::vector<double> core;
-  for (const Side side : {all_electron, pseudized}) {
+  std::vector<Side> sides{all_electron, pseudized};
+  if (!paw.small_waves.empty()) sides.push_back(small_component);
+  for (const Side side : sides) {
     for (const AugmentationChannel* channel : multipoles.channels()) {
       RadialFunction n = channel_charge(paw, *channel, side);
       for (Index i = 0; i < n_r; ++i) n[i] /= square(mesh.r[i]);
       append_factors(mesh, n, radial);
     }
+    if (side == small_component) continue;
     RadialFunction n = side == all_electron ? paw.all_electron_core_density : pseudo.core_density;
     n.resize(n_r);
     for (double& value : n) value *= std::sqrt(4 * pi);
@@ -132,16 +149,24 @@ PawTables tabulate_paw(const Executor& exec, const Pseudopotential& pseudo, cons
   const std::vector<SpherePoint> points = sphere_quadrature(order);
   const std::vector<double> dr = integration_weights(mesh, n_r);
   std::vector<double> weights;
+  std::vector<Vec3> directions;
   for (const SpherePoint& point : points) {
+    directions.push_back(point.direction);
     for (Index i = 0; i < n_r; ++i) weights.push_back(point.weight * square(mesh.r[i]) * dr[i]);
   }
+  const int l_max = std::min(paw.l_max_rho, Harmonics::highest_l);
 
-  return {to_device<4>(exec, radial, {n_r, n_radial_factors, std::ssize(multipoles.channels()), 2}),
-          to_device<3>(exec, core, {n_r, n_radial_factors, 2}),
-          angular_factors(exec, std::min(paw.l_max_rho, Harmonics::highest_l), points),
-          to_device<2>(exec, weights, {n_r, std::ssize(points)}),
-          to_device<2>(exec, hartree_matrix(mesh, paw, multipoles),
-                       {multipoles.size(), multipoles.size()})};
+  return {
+      to_device<4>(exec, radial,
+                   {n_r, n_radial_factors, std::ssize(multipoles.channels()), std::ssize(sides)}),
+      to_device<3>(exec, core, {n_r, n_radial_factors, 2}),
+      angular_factors(exec, l_max, points),
+      to_device<2>(exec, weights, {n_r, std::ssize(points)}),
+      to_device<2>(exec, hartree_matrix(mesh, paw, multipoles),
+                   {multipoles.size(), multipoles.size()}),
+      to_device(exec, mesh.r),
+      to_device(exec, directions),
+      weighted_harmonics(exec, l_max, points)};
 }
 
 }  // namespace swell

@@ -8,7 +8,8 @@
 namespace swell {
 
 /// The two densities within a sphere: n¹ + n_c, and ñ¹ + n̂ + ñ_c.
-enum Side { all_electron, pseudized };
+/// With spin-orbit coupling, the small components' part of n¹ is also needed on its own.
+enum Side { all_electron, pseudized, small_component };
 
 /// A density and its gradient (radial, polar, azimuthal) on the sphere's points.
 inline constexpr int n_field_components = 4;
@@ -27,6 +28,12 @@ struct PawTables {
   Array<double, 2> weights;
   /// K, for which E_H[n¹] − E_H[ñ¹ + n̂] = ½ cᵀ K c.
   Array<double, 2> hartree;
+  /// For noncollinear moments: the mesh, the directions, and Y_lm times each direction's weight.
+  Array<double> r;
+  Array<Vec3> directions;
+  Array<double, 3> projection;
+
+  bool has_small_components() const { return radial.extent(3) > small_component; }
 };
 
 PawTables tabulate_paw(const Executor& exec, const Pseudopotential& pseudo, const Paw& paw,

@@ -4,6 +4,7 @@
 
 #include "basis/radial_table.hpp"
 #include "core/parallel.hpp"
+#include "hamiltonian/spinor_projections.hpp"
 
 namespace swell {
 namespace {
@@ -24,7 +25,18 @@ SiteMatrices for_each_spin(const Basis& basis, const std::vector<double>& elemen
   for (int spin = 0; spin < basis.n_spins(); ++spin) {
     repeated.insert(repeated.end(), elements.begin(), elements.end());
   }
-  return to_device<2>(basis.executor(), repeated, {std::ssize(elements), basis.n_spins()});
+  repeated.resize(elements.size() * basis.n_fields());
+  return to_device<2>(basis.executor(), repeated, {std::ssize(elements), basis.n_fields()});
+}
+
+/// F = (l + 1 + L·σ) / (2l + 1) for j = l + ½, and (l − L·σ) / (2l + 1) for j = l − ½.
+Projectors::Projector describe(int atom, const Pseudopotential& pseudo,
+                               AtomicShapes::Function function) {
+  const int l = function.l;
+  if (pseudo.projector_j.empty() || l == 0) return {atom, l, function.lm};
+  const bool is_upper = pseudo.projector_j[function.radial] > l;
+  const double n_m = 2 * l + 1;
+  return {atom, l, function.lm, (is_upper ? l + 1 : l) / n_m, (is_upper ? 1 : -1) / n_m};
 }
 
 /// Sets of_block(element, block) = Σ_n weight_n Re[p*_in p_jn] for the elements of a chunk.
@@ -59,7 +71,8 @@ Projectors::Projectors(const Basis& basis, const Ions& ions, std::vector<AtomicS
     for (const int atom : ions.members(s)) {
       const int first = static_cast<int>(projectors.size());
       sites_[atom] = {first, size, static_cast<int>(elements.size())};
-      for (const auto& function : functions) projectors.push_back({atom, function.l, function.lm});
+      for (const auto& function : functions)
+        projectors.push_back(describe(atom, ions.pseudo(s), function));
       for (int e = 0; e < size * size; ++e)
         elements.push_back({first + e % size, first + e / size});
     }
@@ -74,6 +87,7 @@ Projectors::Projectors(const Basis& basis, const Ions& ions)
   std::vector<double> couplings;
   std::vector<double> charges;
   bool any_augmented = false;
+  bool any_relativistic = false;
   for (int s = 0; s < ions.n_species(); ++s) {
     const Pseudopotential& pseudo = ions.pseudo(s);
     const auto& functions = functions_.shapes(s).functions();
@@ -88,16 +102,24 @@ Projectors::Projectors(const Basis& basis, const Ions& ions)
                                                               : 0);
       }
       any_augmented |= pseudo.augmentation.has_value();
+      any_relativistic |= !pseudo.projector_j.empty();
     }
   }
   bare_couplings_ = for_each_spin(basis, couplings);
   if (any_augmented) overlap_charges_ = for_each_spin(basis, charges);
+  if (any_relativistic) angular_momentum_ = angular_momentum_matrices(basis.executor());
 }
 
 template <class T>
 Array<T, 3> Projectors::couple(MatrixView<const double> matrices, Batch batch,
                                const AtomicFunctions::Chunk& chunk,
                                BatchView<const T> projections) const {
+  if constexpr (is_complex<T>) {
+    if (basis_.waves().n_components() == 2) {
+      return couple_spinors<RealOf<T>>(basis_.executor(), *this, matrices, chunk.first,
+                                       projections);
+    }
+  }
   Array<T, 3> result{basis_.executor(), projections.extents()};
   const auto out = result.view();
   const auto spin = basis_.waves().view(batch).spin;
@@ -130,13 +152,22 @@ SWELL_INSTANTIATE(Complex<double>)
 SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const double> weights,
                                      ConstOrbitalView stored) const {
   const Executor& exec = basis_.executor();
-  Array<double, 2> of_blocks{exec, {n_elements(), basis_.waves().n_blocks()}};
+  const Index per_block = n_elements() * basis_.n_fields() / basis_.n_spins();
+  Array<double, 2> of_blocks{exec, {per_block, basis_.waves().n_blocks()}};
   basis_.for_each_batch_concurrently([&](Batch batch) {
     for (const auto& chunk : functions_.chunks(basis_.batching().atoms_per_chunk)) {
       const Orbitals built = stored.size() > 0 ? Orbitals{} : functions_.evaluate(batch, chunk);
       const ConstOrbitalView beta = stored.size() > 0
                                         ? part_of(stored, batch).slice(1, chunk.first, chunk.size)
                                         : built.view();
+      if (basis_.waves().n_components() == 2) {
+        const auto projections =
+            overlap<Complex<double>>(basis_, beta, components(basis_, part_of(psi, batch)));
+        sum_over_spinors(
+            exec, *this, chunk.first, projections.view(), part_of(weights, batch),
+            part_of(of_blocks.view(), batch).reshaped(n_elements(), basis_.n_fields(), batch.size));
+        continue;
+      }
       with_scalar_type(basis_, [&]<class T>(T) {
         const auto projections = overlap<T>(basis_, beta, part_of(psi, batch));
         sum_over_bands<T>(exec, elements_.view(), chunk.first, projections.view(),
@@ -145,10 +176,10 @@ SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const doub
     }
   });
 
-  SiteMatrices result{exec, {n_elements(), basis_.n_spins()}};
-  const auto total = result.view();
+  SiteMatrices result{exec, {n_elements(), basis_.n_fields()}};
+  const auto total = result.view().reshaped(per_block, basis_.n_spins());
   const auto of_k =
-      of_blocks.view().reshaped(n_elements(), basis_.waves().n_kpoints(), basis_.n_spins());
+      of_blocks.view().reshaped(per_block, basis_.waves().n_kpoints(), basis_.n_spins());
   parallel_for(exec, total.extents(), [=] SWELL_KERNEL(Index e, Index spin) {
     double sum = 0;
     for (Index k = 0; k < of_k.extent(1); ++k) sum += of_k(e, k, spin);

@@ -20,6 +20,9 @@ class Projectors {
     int atom;
     int l;
     int lm;
+    /// Spinors feel it through F = scalar + spin_orbit L·σ, which projects on its j.
+    double scalar = 1;
+    double spin_orbit = 0;
   };
   /// A row of a SiteMatrices couples these two projectors.
   struct Element {
@@ -37,6 +40,8 @@ class Projectors {
   /// Of other functions than the pseudopotentials' β, with neither D_ij nor q_ij.
   Projectors(const Basis& basis, const Ions& ions, std::vector<AtomicShapes> of_species);
 
+  /// i⟨Y_a|L|Y_b⟩, which is real; empty without spin-orbit coupling.
+  MatrixView<const Vec3> angular_momentum() const { return angular_momentum_.view(); }
   const AtomicFunctions& functions() const { return functions_; }
   const Site& site(Index atom) const { return sites_[atom]; }
   Index n_elements() const { return elements_.size(); }
@@ -59,7 +64,8 @@ class Projectors {
   bool has_overlap() const { return overlap_charges_.size() > 0; }
   const SiteMatrices& overlap_charges() const { return overlap_charges_; }
 
-  /// Σ_j M_ij p_j, for the projections p(projector, band, block) on a chunk.
+  /// Σ_j M_ij p_j, for the projections p(projector, band, block) on a chunk. For spinors these
+  /// are the projections of their components, and M stands between two F.
   template <class T>
   Array<T, 3> couple(MatrixView<const double> matrices, Batch batch,
                      const AtomicFunctions::Chunk& chunk, BatchView<const T> projections) const;
@@ -79,6 +85,15 @@ class Projectors {
   Array<Element> elements_;
   SiteMatrices bare_couplings_;
   SiteMatrices overlap_charges_;
+  Array<Vec3, 2> angular_momentum_;
 };
+
+/// The projections of `components`, with one column for each band.
+template <class T>
+BatchView<T> by_band(const Basis& basis, BatchView<T> projections) {
+  const Index n = basis.waves().n_components();
+  return projections.reshaped(projections.extent(0) * n, projections.extent(1) / n,
+                              projections.extent(2));
+}
 
 }  // namespace swell

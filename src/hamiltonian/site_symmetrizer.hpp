@@ -19,6 +19,8 @@ class SiteSymmetrizer {
   Array<double, 3> rotations_;
   /// (atom, operation)
   Array<int, 2> images_;
+  /// The inverse of how each operation turns a magnetization.
+  Array<Mat3> on_moments_;
 };
 
 }  // namespace swell

@@ -10,6 +10,9 @@ namespace swell {
 
 /// One real symmetric matrix per atom and spin, between that atom's projectors: (element, spin).
 /// Projectors::site says where each lies.
+///
+/// With noncollinear moments, "spin" here and in all fields runs over the four coefficients of
+/// 1, σ_x, σ_y and σ_z: a density is (ρ, m) and a potential is (V, B).
 using SiteMatrices = Array<double, 2>;
 
 struct Density {
@@ -91,7 +94,7 @@ inline void operator+=(Forces& total, const Forces& more) {
 double integrate_product(const Basis& basis, MatrixView<const Complex<double>> local,
                          MatrixView<const double> couplings, const Density& rho);
 
-/// (ρ↑, ρ↓) → (ρ, m). Without spin there is nothing to do.
+/// (ρ↑, ρ↓) → (ρ, m). Without collinear spin there is nothing to do.
 void to_total_and_magnetization(ReciprocalField& field);
 
 /// The mean of a field over its spins.

@@ -19,7 +19,7 @@ constexpr double least_cost = 0.05;
 constexpr double slow_bytes_per_second = 100e6;
 
 double density_bytes(const Discretization& discretization, const MemoryPlan& plan) {
-  return sizeof(Complex<double>) * plan.n_g_vectors / 2 * discretization.n_spins;
+  return sizeof(Complex<double>) * plan.n_g_vectors / 2 * discretization.n_fields();
 }
 
 /// With ten steps in the mixer.
@@ -34,7 +34,9 @@ double result_bytes(const Job& job, const MemoryPlan& plan) {
   const double n_orbitals = static_cast<double>(discretization.kpoints.size()) *
                             discretization.n_spins * job.calculation.electrons.n_bands;
   const bool has_orbitals = job.saves_orbitals && job.calculation.task == Task::scf;
-  const double orbital_bytes = has_orbitals ? sizeof(Complex<double>) * plan.n_plane_waves : 0;
+  const double orbital_bytes =
+      has_orbitals ? sizeof(Complex<double>) * plan.n_plane_waves * discretization.n_components()
+                   : 0;
   return density_bytes(discretization, plan) + n_orbitals * orbital_bytes;
 }
 

@@ -56,10 +56,11 @@ Calculation resolve_calculation(const Input& input, const Structure& structure,
   calculation.crystal = structure.crystal;
   calculation.species = resolve_species(input, pseudo_dir);
   resolve_hubbard(input, calculation.species);
+  check_spinor_keywords(input, calculation.species);
   calculation.functional = resolve_functional(input, calculation.species);
   calculation.electrons = resolve_electrons(input, calculation.crystal, calculation.species);
   calculation.discretization = resolve_basis(input, calculation.crystal, calculation.species);
-  calculation.symmetry = find_symmetry(calculation.crystal, resolve_symmetry_options(input));
+  calculation.symmetry = resolve_symmetry(input, calculation);
   motion = resolve_motion(input, calculation);
   if (motion) {
     calculation.symmetry =

@@ -95,11 +95,11 @@ std::string results(const Reader& file, const std::vector<DatasetInfo>& datasets
   return text;
 }
 
-std::string scf_history(const std::vector<ScfStep>& steps, int n_spins) {
+std::string scf_history(const std::vector<ScfStep>& steps, int n_fields) {
   if (steps.empty()) return "";
   std::string text = "\nSCF history\n";
   for (std::size_t count = 1; count <= steps.size(); ++count) {
-    text += report_step({steps.data(), count}, n_spins);
+    text += report_step({steps.data(), count}, n_fields);
   }
   return text;
 }
@@ -130,7 +130,8 @@ std::string inspect_result_file(const std::string& path) {
   return saved.read([&](const Reader& file) {
     const std::vector<DatasetInfo> datasets = file.datasets();
     return defused(path) + "\n" + origin(file) + species(saved.system()) + results(file, datasets) +
-           scf_history(saved.history(), saved.system().discretization.n_spins) + contents(datasets);
+           scf_history(saved.history(), saved.system().discretization.n_fields()) +
+           contents(datasets);
   });
 }
 

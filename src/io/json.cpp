@@ -97,7 +97,7 @@ void add_basis(Json& json, const Calculation& calculation, const GroundState& st
   json["n_planewaves"] = state.n_plane_waves;
   for (const KPoint& k : discretization.kpoints) json["kpoints_crystal"].push_back(k.position);
   for (const KPoint& k : discretization.kpoints) {
-    json["kweights"].push_back(2 * k.weight / discretization.n_spins);
+    json["kweights"].push_back(discretization.band_capacity() * k.weight);
   }
 }
 
@@ -145,8 +145,11 @@ std::string results_as_json(const Job& job, const GroundState& state) {
   }
   if (!state.forces.empty()) json["forces_ry_bohr"] = in_unit(state.forces, rydberg);
   if (state.stress) json["stress_kbar"] = *state.stress / units::kilobar;
-  if (calculation.discretization.n_spins == 2 && !state.history.empty()) {
+  if (calculation.discretization.n_fields() > 1 && !state.history.empty()) {
     json["total_magnetization"] = state.history.back().magnetization;
+    if (calculation.discretization.noncollinear_moments) {
+      json["total_magnetization"] = state.history.back().moment;
+    }
     json["absolute_magnetization"] = state.history.back().absolute_magnetization;
   }
   if (job.motion) add_motion(json, *job.motion, job.ions, state);

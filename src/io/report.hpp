@@ -44,7 +44,11 @@ std::string report_kpoints(const Job& job);
 std::string report_header(const Job& job, const std::string& device, const MemoryPlan& plan);
 
 /// The line of the latest step; the first comes with the table's heading.
-std::string report_step(std::span<const ScfStep> history, int n_spins);
+std::string report_step(std::span<const ScfStep> history, int n_fields);
+
+/// "none", "collinear", "noncollinear" or "nonmagnetic spinors".
+std::string spin_name(const Discretization& discretization);
+bool has_spin_orbit_coupling(const Calculation& calculation);
 
 /// Bands, energies, forces and stress; for a run that did not converge, only that fact.
 std::string report_results(const Job& job, const GroundState& state);

@@ -51,7 +51,10 @@ std::string model(const Calculation& calculation) {
   text += entry("number of electrons", fmt::format("{:.8g}", electrons.count));
   text += entry("number of Kohn-Sham states", electrons.n_bands);
   text += entry("occupations", occupations(electrons));
-  if (calculation.discretization.n_spins == 2) text += entry("spin", "collinear");
+  if (const std::string spin = spin_name(calculation.discretization); spin != "none") {
+    text += entry("spin", spin);
+  }
+  if (has_spin_orbit_coupling(calculation)) text += entry("spin-orbit coupling", "yes");
   if (electrons.magnetization) text += entry("fixed moment", *electrons.magnetization);
   text += entry("Exchange-correlation", calculation.functional.name);
   const LongRange& long_range = calculation.long_range;
@@ -169,7 +172,7 @@ std::string report_kpoints(const Job& job) {
   for (const KPoint& k : discretization.kpoints) {
     const Vec3 v = in_tpiba(job, k);
     text += fmt::format("        k({:5}) = ( {:12.8f} {:12.8f} {:12.8f}), wk = {:12.8f}\n",
-                        ++number, v.x, v.y, v.z, 2 * k.weight / discretization.n_spins);
+                        ++number, v.x, v.y, v.z, discretization.band_capacity() * k.weight);
   }
   return text + "\n";
 }

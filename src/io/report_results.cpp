@@ -88,11 +88,14 @@ std::string energies(const GroundState& state) {
   return text + "\n";
 }
 
-std::string magnetization(const ScfStep& step) {
+std::string magnetization(const ScfStep& step, bool is_vector) {
+  const Vec3 m = step.moment;
+  const std::string total = is_vector ? fmt::format("{:9.4f} {:9.4f} {:9.4f}", m.x, m.y, m.z)
+                                      : fmt::format("{:9.4f}", step.magnetization);
   return fmt::format(
-      "     total magnetization       = {:9.4f} Bohr mag/cell\n"
+      "     total magnetization       = {} Bohr mag/cell\n"
       "     absolute magnetization    = {:9.4f} Bohr mag/cell\n\n",
-      step.magnetization, step.absolute_magnetization);
+      total, step.absolute_magnetization);
 }
 
 std::string forces(const Crystal& crystal, const std::vector<Vec3>& forces) {
@@ -133,16 +136,27 @@ std::vector<EnergyTerm> grouped_terms(const std::vector<EnergyTerm>& terms) {
   return groups;
 }
 
-std::string report_step(std::span<const ScfStep> history, int n_spins) {
+std::string spin_name(const Discretization& discretization) {
+  if (discretization.noncollinear_moments) return "noncollinear";
+  if (discretization.spinors) return "nonmagnetic spinors";
+  return discretization.n_spins == 2 ? "collinear" : "none";
+}
+
+bool has_spin_orbit_coupling(const Calculation& calculation) {
+  return std::any_of(calculation.species.begin(), calculation.species.end(),
+                     [](const Species& species) { return !species.pseudo.projector_j.empty(); });
+}
+
+std::string report_step(std::span<const ScfStep> history, int n_fields) {
   const ScfStep& step = history.back();
   std::string text;
   if (history.size() == 1) {
     text = fmt::format("      step         energy (Ry)  accuracy (Ry){}   H/band   seconds\n",
-                       n_spins == 2 ? "    moment  |moment|" : "");
+                       n_fields > 1 ? "    moment  |moment|" : "");
   }
   text += fmt::format("     {:5} {:19.8f} {:14.2e}", history.size(), step.energy / rydberg,
                       step.accuracy / rydberg);
-  if (n_spins == 2) {
+  if (n_fields > 1) {
     text += fmt::format(" {:9.4f} {:9.4f}", step.magnetization, step.absolute_magnetization);
   }
   return text + fmt::format(" {:8.1f} {:9.3f}\n", step.applications, step.seconds);
@@ -164,7 +178,9 @@ std::string report_results(const Job& job, const GroundState& state) {
     text += "     End of self-consistent calculation\n\n" + bands(job, state) + levels(state);
   }
   text += report_hubbard(job.calculation, state) + energies(state) + report_long_range(state);
-  if (job.calculation.discretization.n_spins == 2) text += magnetization(state.history.back());
+  if (const int n_fields = job.calculation.discretization.n_fields(); n_fields > 1) {
+    text += magnetization(state.history.back(), n_fields == 4);
+  }
   text += fmt::format("     convergence has been achieved in {:3} iterations\n\n", n_steps);
   if (!state.forces.empty()) text += forces(job.calculation.crystal, state.forces);
   if (state.stress) text += stress(*state.stress);

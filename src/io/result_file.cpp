@@ -78,6 +78,10 @@ void write_species(Writer& file, const std::vector<Species>& species) {
   file.write_texts("species/pseudopotential", of_pseudo(&Pseudopotential::name));
   file.write_texts("species/checksum", of_pseudo(&Pseudopotential::checksum));
   file.write("species/valence", "1", of_pseudo(&Pseudopotential::valence));
+  for (std::size_t s = 0; s < species.size(); ++s) {
+    const std::vector<double>& j = species[s].pseudo.projector_j;
+    if (!j.empty()) file.write("species/" + std::to_string(s) + "/projector_j", "1", j);
+  }
   file.write("species/mass", "dalton", column(species, &Species::mass));
 }
 
@@ -103,7 +107,7 @@ void write_model(Writer& file, const Calculation& calculation) {
   file.write_texts("model/functional", {calculation.functional.name});
   file.write_scalar("model/n_electrons", "1", electrons.count);
   const bool is_smeared = electrons.smearing != Smearing::none;
-  file.write_texts("model/spin", {calculation.discretization.n_spins == 2 ? "collinear" : "none"});
+  file.write_texts("model/spin", {spin_name(calculation.discretization)});
   file.write_texts("model/occupations", {occupations_name(electrons)});
   if (is_smeared) {
     file.write_texts("model/smearing", {to_string(electrons.smearing)});
@@ -194,7 +198,8 @@ void write_orbitals(Writer& file, const Calculation& calculation, const GroundSt
     const std::string group = "orbitals/" + std::to_string(k);
     const auto coefficients = file.create<Complex<double>>(
         group + "/coefficients", "1",
-        {n_spins, calculation.electrons.n_bands, state.n_plane_waves[k]});
+        {n_spins, calculation.electrons.n_bands,
+         Index{calculation.discretization.n_components()} * state.n_plane_waves[k]});
     for (int spin = 0; spin < n_spins; ++spin) {
       const OrbitalCoefficients orbitals = state.orbitals(spin, k);
       if (spin == 0) write_miller(file, group + "/miller", orbitals.miller);
@@ -209,6 +214,10 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   write_hubbard(file, calculation.species);
   write_structure(file, calculation.crystal, job.alat);
   write_symmetry(file, calculation.symmetry);
+  if (calculation.discretization.noncollinear_moments) {
+    const auto reverses = [](const SymmetryOperation& each) { return each.reverses_time ? 1 : 0; };
+    file.write("symmetry/reverses_time", "1", column(calculation.symmetry, reverses));
+  }
   write_model(file, calculation);
   write_basis(file, calculation.discretization, state);
   write_bands(file, calculation, state);
@@ -220,7 +229,10 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   }
   write_energy_and_derivatives(file, state);
   write_history(file, calculation.scf, state.history);
-  if (calculation.discretization.n_spins == 2) write_magnetization(file, state.history);
+  if (calculation.discretization.n_fields() > 1) write_magnetization(file, state.history);
+  if (calculation.discretization.noncollinear_moments) {
+    file.write("magnetization/vector", "bohr_magneton", components(state.history.back().moment));
+  }
   write_miller(file, "density/miller", state.density.miller);
   write_density(file, "density", state.density);
   write_mixer(file, state);

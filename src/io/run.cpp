@@ -169,12 +169,12 @@ class Batch {
   }
 
   RunHooks make_hooks(const Job& job, CheckpointWriter& checkpoints) const {
-    const int n_spins = job.calculation.discretization.n_spins;
+    const int n_fields = job.calculation.discretization.n_fields();
     RunHooks hooks{.start = find_saved_state(job)};
     for (std::size_t count = 1; count <= hooks.start.history.size(); ++count) {
-      print(report_step({hooks.start.history.data(), count}, n_spins));
+      print(report_step({hooks.start.history.data(), count}, n_fields));
     }
-    hooks.on_step = [=](const std::vector<ScfStep>& steps) { print(report_step(steps, n_spins)); };
+    hooks.on_step = [=](const std::vector<ScfStep>& steps) { print(report_step(steps, n_fields)); };
     hooks.offer_checkpoint = [&](const auto& fetch) { checkpoints.offer(fetch); };
     // Like a batch system's limit, max_seconds counts from the start of the process.
     hooks.should_stop = [this, limit = job.max_seconds] {

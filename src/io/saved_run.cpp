@@ -75,6 +75,10 @@ std::vector<Species> read_species(const Reader& file) {
     species[s].label = labels[s];
     species[s].pseudo.name = names[s];
     species[s].pseudo.checksum = checksums[s];
+    const std::string group = "species/" + std::to_string(s);
+    if (file.has(group)) {
+      species[s].pseudo.projector_j = file.read<double>(group + "/projector_j", {any_length});
+    }
   }
   read_hubbard(file, species);
   return species;
@@ -101,6 +105,9 @@ Discretization read_discretization(const Reader& file) {
                                 .grid{grid[0], grid[1], grid[2]},
                                 .real_orbitals = file.scalar("basis/real_orbitals") != 0,
                                 .n_spins = file.text("model/spin") == "collinear" ? 2 : 1};
+  discretization.noncollinear_moments = file.text("model/spin") == "noncollinear";
+  discretization.spinors =
+      discretization.noncollinear_moments || file.text("model/spin") == "nonmagnetic spinors";
   const std::vector<Vec3> positions = triples<double>(file, "kpoints/positions");
   const auto weights = file.read<double>("kpoints/weights", {std::ssize(positions)});
   for (std::size_t k = 0; k < positions.size(); ++k) {
@@ -188,14 +195,14 @@ void SavedRun::verify() const {
 
 DensityCoefficients SavedRun::density() const {
   return read([&](const Reader& file) {
-    return read_density(file, "density", system_.discretization.n_spins);
+    return read_density(file, "density", system_.discretization.n_fields());
   });
 }
 
 DensityCoefficients SavedRun::next_density() const {
   return read([&](const Reader& file) {
     return read_density(file, file.has("mixer/next") ? "mixer/next" : "density",
-                        system_.discretization.n_spins);
+                        system_.discretization.n_fields());
   });
 }
 
@@ -208,7 +215,7 @@ OrbitalCoefficients SavedRun::orbitals(int spin, int k) const {
     const std::string group = "orbitals/" + std::to_string(k);
     OrbitalCoefficients orbitals{.miller = read_miller(file, group + "/miller")};
     const hdf5::Shape shape{system_.discretization.n_spins, system_.electrons.n_bands,
-                            std::ssize(orbitals.miller)};
+                            system_.discretization.n_components() * std::ssize(orbitals.miller)};
     orbitals.values = file.read<Complex<double>>(group + "/coefficients", shape, spin);
     return orbitals;
   });
@@ -226,9 +233,13 @@ std::vector<ScfStep> SavedRun::history() const {
     fill(&ScfStep::accuracy, "scf/accuracy");
     fill(&ScfStep::applications, "scf/applications");
     fill(&ScfStep::seconds, "scf/seconds");
-    if (system_.discretization.n_spins == 2) {
+    if (system_.discretization.n_fields() > 1) {
       fill(&ScfStep::magnetization, "scf/magnetization");
       fill(&ScfStep::absolute_magnetization, "scf/absolute_magnetization");
+    }
+    if (system_.discretization.noncollinear_moments && !steps.empty()) {
+      const auto m = file.read<double>("magnetization/vector", {3});
+      steps.back().moment = {m[0], m[1], m[2]};
     }
     return steps;
   });
@@ -241,7 +252,7 @@ MixerHistory SavedRun::mixer() const {
     ++history.n_steps;
   }
   history.step = [group, saved = *this](int step) {
-    const int n_spins = saved.system().discretization.n_spins;
+    const int n_spins = saved.system().discretization.n_fields();
     return saved.read([&](const Reader& file) {
       return MixerStep{read_density(file, group(step) + "/input", n_spins),
                        read_density(file, group(step) + "/output", n_spins)};

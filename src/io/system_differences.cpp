@@ -52,6 +52,14 @@ Differences composition_differences(const Calculation& saved, const Calculation&
             shown(wanted.species[s]));
   }
   compare(found, "nspin", saved.discretization.n_spins, wanted.discretization.n_spins);
+  if (saved.discretization.spinors || wanted.discretization.spinors) {
+    compare(found, "the spin (noncolin, starting_magnetization)", spin_name(saved.discretization),
+            spin_name(wanted.discretization));
+    const auto coupling = [](const Calculation& of) -> std::string {
+      return has_spin_orbit_coupling(of) ? ".true." : ".false.";
+    };
+    compare(found, "lspinorb", coupling(saved), coupling(wanted));
+  }
   return found;
 }
 

@@ -97,6 +97,7 @@ void confine_to_paw_sphere(const Field& root, const RadialMesh& mesh, Paw& paw,
   };
   for (auto& wave : paw.all_electron_waves) confine(wave);
   for (auto& wave : paw.pseudo_waves) confine(wave);
+  for (auto& wave : paw.small_waves) confine(wave);
   for (auto& channel : augmentation.channels) confine(channel.r2_q);
 }
 
@@ -123,9 +124,10 @@ double norm_of(const AtomicOrbital& orbital, const Pseudopotential& pseudo) {
   for (const auto& [l, r_beta] : pseudo.projectors) {
     projections.push_back(l == orbital.l ? overlap_with(r_beta, pseudo.projector_points) : 0);
   }
-  auto q = pseudo.augmentation->overlap.begin();
-  for (const double left : projections) {
-    for (const double right : projections) norm += left * *q++ * right;
+  const std::size_t n = projections.size();
+  for (std::size_t e = 0; e < n * n; ++e) {
+    const double share = upf::share_of_shell(pseudo, e / n, e % n);
+    norm += share * projections[e / n] * pseudo.augmentation->overlap[e] * projections[e % n];
   }
   return norm;
 }
@@ -142,8 +144,14 @@ void normalize_orbitals(Pseudopotential& pseudo) {
 }
 
 void complete_atom(const Field& root, Pseudopotential& pseudo) {
+  // The free atom is solved without spin, so a projector counts by the share of its j.
+  const std::vector<double> coupling = pseudo.coupling;
+  const std::size_t n = pseudo.projectors.size();
+  for (std::size_t e = 0; e < n * n; ++e)
+    pseudo.coupling[e] *= upf::share_of_shell(pseudo, e / n, e % n);
   try {
     add_missing_atomic_states(pseudo);
+    pseudo.coupling = coupling;
   } catch (const NumericalError&) {
     root.child("PP_LOCAL").fail("and PP_NONLOCAL describe no atom that can be solved");
   }
@@ -154,11 +162,13 @@ void complete_atom(const Field& root, Pseudopotential& pseudo) {
 
 }  // namespace
 
-Pseudopotential parse_upf(const std::string& contents, const std::string& path) {
+Pseudopotential parse_upf(const std::string& contents, const std::string& path, bool spin_orbit) {
   const upf::Document document{contents, path};
   const Field root = document.root();
   auto file = document.is_version_2() ? upf::read_version_2(root) : upf::read_version_1(root);
-  if (file.fully_relativistic) upf::average_over_j(root.child("PP_HEADER"), file);
+  if (file.fully_relativistic) {
+    (spin_orbit ? upf::keep_j : upf::average_over_j)(root.child("PP_HEADER"), file);
+  }
 
   Pseudopotential pseudo = std::move(file.pseudo);
   pseudo.name = std::filesystem::path{path}.filename();
@@ -177,6 +187,8 @@ Pseudopotential parse_upf(const std::string& contents, const std::string& path) 
   return pseudo;
 }
 
-Pseudopotential read_upf(const std::string& path) { return parse_upf(read_file(path), path); }
+Pseudopotential read_upf(const std::string& path, bool spin_orbit) {
+  return parse_upf(read_file(path), path, spin_orbit);
+}
 
 }  // namespace swell

@@ -84,10 +84,30 @@ void average_orbitals(const Field& header, const std::vector<double>& j, Pseudop
 
 void average_over_j(const Field& header, Contents& contents) {
   if (contents.pseudo.augmentation) {
-    header.refuse("fully relativistic (spin-orbit) ultrasoft and PAW potentials", remedy);
+    header.refuse(
+        "fully relativistic (spin-orbit) ultrasoft and PAW potentials without lspinorb",
+        "Set noncolin and lspinorb, or use the scalar-relativistic version of this file.");
   }
   average_projectors(header, contents.projector_j, contents.pseudo);
   average_orbitals(header, contents.orbital_j, contents.pseudo);
+}
+
+void keep_j(const Field& header, Contents& contents) {
+  Pseudopotential& pseudo = contents.pseudo;
+  pseudo.projector_j = contents.projector_j;
+  for (int i = 0; i < pseudo.n_projectors(); ++i) {
+    const double j = pseudo.projector_j[i];
+    if (j < 0 || std::abs(std::abs(j - pseudo.projectors[i].l) - 0.5) > 1e-6) {
+      header.fail("announces spin-orbit data, but a projector's j is not l ± 1/2");
+    }
+  }
+  average_orbitals(header, contents.orbital_j, pseudo);
+}
+
+double share_of_shell(const Pseudopotential& pseudo, std::size_t a, std::size_t b) {
+  const std::vector<double>& j = pseudo.projector_j;
+  if (j.empty()) return 1;
+  return std::abs(j[a] - j[b]) < 0.5 ? (j[a] + 0.5) / (2 * pseudo.projectors[a].l + 1) : 0;
 }
 
 }  // namespace swell::upf

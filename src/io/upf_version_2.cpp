@@ -102,6 +102,11 @@ Paw read_paw(const Field& root, const Pseudopotential& pseudo) {
   for (const Field& wave : waves.children("PP_PSWFC", n)) {
     paw.pseudo_waves.push_back(wave.reals(size));
   }
+  if (root.child("PP_HEADER").flag("has_so")) {
+    for (const Field& wave : waves.children("PP_AEWFC_REL", n)) {
+      paw.small_waves.push_back(wave.reals(size));
+    }
+  }
   return paw;
 }
 

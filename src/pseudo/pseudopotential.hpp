@@ -58,6 +58,8 @@ struct Paw {
   /// r φ_i(r) and r φ̃_i(r), one per projector. Like Q, they are zero from `cutoff_points` on.
   std::vector<RadialFunction> all_electron_waves;
   std::vector<RadialFunction> pseudo_waves;
+  /// The small components of the all-electron waves; empty without spin-orbit coupling.
+  std::vector<RadialFunction> small_waves;
   /// n_c(r), without 4πr².
   RadialFunction all_electron_core_density;
   /// Electrons in each projector's shell in the free atom.
@@ -94,6 +96,8 @@ struct Pseudopotential {
   /// V_local(r), which tends to −Z/r.
   RadialFunction local_potential;
   std::vector<Projector> projectors;
+  /// With spin-orbit coupling, the j = l ± ½ on which alone each projector acts; otherwise empty.
+  std::vector<double> projector_j;
   /// D_ij, n × n and symmetric; zero between different l.
   std::vector<double> coupling;
   /// ρ_core(r), without 4πr²; empty without a core correction.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "core/vec3.hpp"
 #include "pseudo/hubbard_shell.hpp"
 #include "pseudo/pseudopotential.hpp"
 
@@ -17,6 +18,10 @@ struct Species {
   /// m/ρ of its starting density, from −1 to 1.
   double starting_polarization = 0;
   std::optional<HubbardShell> hubbard;
+  /// The unit vector along which a noncollinear moment starts.
+  Vec3 starting_direction{0, 0, 1};
+
+  Vec3 starting_moment() const { return starting_polarization * starting_direction; }
 };
 
 }  // namespace swell

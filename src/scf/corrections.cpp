@@ -215,7 +215,7 @@ Corrections<Real> find_corrections(const BatchHamiltonian& H, const CorrectionPr
       all_s_z{exec, if_overlap};
   Array<Band, 2> bands{exec, gains.extents()};
   Array<int, 2> active{exec, gains.extents()};
-  const Work<Real> work{.kinetic = basis.waves().view(H.batch()).kinetic,
+  const Work<Real> work{.kinetic = basis.waves().orbital_kinetic(H.batch()),
                         .levels = problem.levels,
                         .tolerances = problem.tolerances,
                         .gains = gains,

@@ -9,6 +9,7 @@
 #include "linalg/scaling.hpp"
 #include "linalg/vector_ops.hpp"
 #include "pseudo/form_factors.hpp"
+#include "wavefunction/spinors.hpp"
 
 namespace swell {
 namespace {
@@ -24,10 +25,16 @@ std::vector<double> polarizations(const Ions& ions, const Electrons& electrons) 
   return zeta;
 }
 
+/// The share of a species' electrons in one component of a Density's field.
+double field_share(const Species& species, double zeta, Index component, Index n_fields) {
+  if (component == 0) return 1;
+  return n_fields == 4 ? zeta * species.starting_direction[component - 1] : zeta;
+}
+
 /// Each PAW shell's electrons, shared equally among its m. H does not depend on the others.
 SiteMatrices atomic_occupancies(const KohnSham& problem, const std::vector<double>& zeta) {
   const Projectors& projectors = problem.projectors();
-  const Index n_spins = problem.basis().n_spins();
+  const Index n_spins = problem.basis().n_fields();
   std::vector<double> elements(projectors.n_elements() * n_spins);
   const auto all = host_view(elements).reshaped(projectors.n_elements(), n_spins);
   for (int s = 0; s < problem.ions().n_species(); ++s) {
@@ -36,7 +43,9 @@ SiteMatrices atomic_occupancies(const KohnSham& problem, const std::vector<doubl
     const auto& functions = projectors.functions().shapes(s).functions();
     const auto rho = projectors.of_species(s, all);
     for (Index spin = 0; spin < n_spins; ++spin) {
-      const double share = n_spins == 1 ? 1 : (1 + (spin == 0 ? zeta[s] : -zeta[s])) / 2;
+      const double share = n_spins == 2
+                               ? (1 + (spin == 0 ? zeta[s] : -zeta[s])) / 2
+                               : field_share(problem.ions().species(s), zeta[s], spin, n_spins);
       for (Index atom = 0; atom < rho.extent(1); ++atom) {
         for (Index i = 0; i < std::ssize(functions); ++i) {
           rho(i * (std::ssize(functions) + 1), atom, spin) =
@@ -50,6 +59,16 @@ SiteMatrices atomic_occupancies(const KohnSham& problem, const std::vector<doubl
 
 }  // namespace
 
+void evaluate_atomic_orbitals(const Basis& basis, const AtomicFunctions& orbitals, Batch batch,
+                              OrbitalView out) {
+  const AtomicFunctions::Chunk all = orbitals.chunks(orbitals.size())[0];
+  if (basis.waves().n_components() == 2) {
+    with_both_spins(basis.executor(), orbitals.evaluate(batch, all).view(), out);
+  } else {
+    orbitals.evaluate(batch, all, out);
+  }
+}
+
 Superposition atomic_densities(const KohnSham& problem) {
   return {problem.basis(), problem.ions(),
           form_factors(problem.basis(), problem.ions(), atomic_density_table)};
@@ -60,9 +79,13 @@ Density initial_density(const KohnSham& problem, const Electrons& electrons) {
   const Executor& exec = basis.executor();
   const Superposition atoms = atomic_densities(problem);
   const std::vector<double> zeta = polarizations(problem.ions(), electrons);
-  Density rho{.field{exec, {basis.dense().n_g(), basis.n_spins()}}};
-  for (int component = 0; component < basis.n_spins(); ++component) {
-    const ReciprocalField sum = component == 0 ? atoms.field() : atoms.field(zeta);
+  Density rho{.field{exec, {basis.dense().n_g(), basis.n_fields()}}};
+  for (int component = 0; component < basis.n_fields(); ++component) {
+    std::vector<double> shares = zeta;
+    for (int s = 0; s < problem.ions().n_species(); ++s) {
+      shares[s] = field_share(problem.ions().species(s), zeta[s], component, basis.n_fields());
+    }
+    const ReciprocalField sum = atoms.field(shares);
     exec.copy(rho.field.view()[component].data(), sum.data(), sum.bytes());
   }
   linalg::scale(exec, rho.field.view(), electrons.count / basis.dense().integrate(rho.total()));
@@ -79,18 +102,18 @@ Bands initial_bands(const Hamiltonian& H, Index n_bands, Orbitals guess) {
   const Ions& ions = H.problem().ions();
   std::optional<AtomicFunctions> atomic;
   if (guess.size() == 0) atomic.emplace(atomic_orbitals(basis, ions));
+  const Index n_atomic = atomic ? waves.n_components() * atomic->size() : 0;
   // In a tiny basis the atomic orbitals cannot be told apart.
-  if (atomic && (atomic->size() == 0 || 2 * atomic->size() > waves.smallest_dimension()))
-    atomic.reset();
-  const Index n_guessed = atomic ? atomic->size() : guess.extent(1);
+  if (n_atomic == 0 || 2 * n_atomic > waves.smallest_dimension()) atomic.reset();
+  const Index n_guessed = atomic ? n_atomic : guess.extent(1);
 
-  Bands bands{.psi{exec, {waves.length(), n_bands, waves.n_blocks()}},
+  Bands bands{.psi{exec, {waves.orbital_length(), n_bands, waves.n_blocks()}},
               .eigenvalues{exec, {n_bands, waves.n_blocks()}}};
   basis.for_each_batch_concurrently([&](Batch batch) {
-    Orbitals trial{exec, {waves.length(), std::max(n_guessed, n_bands), batch.size}};
+    Orbitals trial{exec, {waves.orbital_length(), std::max(n_guessed, n_bands), batch.size}};
     const OrbitalView guessed = trial.view().slice(1, 0, n_guessed);
     if (atomic) {
-      atomic->evaluate(batch, atomic->chunks(ions.size())[0], guessed);
+      evaluate_atomic_orbitals(basis, *atomic, batch, guessed);
       // Noise keeps the orbitals independent, and lets in states of a symmetry that they lack.
       add_noise(basis, batch, guessed);
     } else if (n_guessed > 0) {

@@ -52,7 +52,7 @@ Sizes sizes_of(const Calculation& calculation) {
     sizes.n_projectors += n_projectors;
     sizes.most_projectors = std::max(sizes.most_projectors, n_projectors);
     sizes.n_site_elements += square(n_projectors);
-    sizes.n_atomic_orbitals += with_all_m(pseudo.orbitals);
+    sizes.n_atomic_orbitals += basis.n_components() * with_all_m(pseudo.orbitals);
     const auto& shell = calculation.species[atom.species].hubbard;
     sizes.n_hubbard_projectors += shell ? shell->size() : 0;
     sizes.augmented |= pseudo.augmentation.has_value();
@@ -66,6 +66,7 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
   // A sphere can hold somewhat more than its volume says.
   const double vector =
       complex_bytes * (sizes.n_plane_waves + 2 * std::pow(sizes.n_plane_waves, 0.5) + 8);
+  const double orbital = vector * basis.n_components();
   const double scalar = basis.real_orbitals ? sizeof(double) : complex_bytes;
   const auto n_blocks = static_cast<double>(sizes.n_blocks);
   const auto in_flight = static_cast<double>(batching.batch_size * batching.concurrent_batches);
@@ -75,21 +76,22 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
   // half. The start takes two of trial functions. S adds half as much again.
   const bool mixed = batching.precision == Precision::mixed;
   const double n_trial = std::max(sizes.n_bands, sizes.n_atomic_orbitals);
-  const double solver = vector * std::max((mixed ? 4 : 6) * sizes.n_bands, 2 * n_trial) *
+  const double solver = orbital * std::max((mixed ? 4 : 6) * sizes.n_bands, 2 * n_trial) *
                             (sizes.augmented ? 1.65 : 1) +
-                        10 * scalar * square(n_trial);
+                        (basis.spinors ? orbital * n_trial : 0) + 10 * scalar * square(n_trial);
   const double held = std::min(
       sizes.n_projectors, sizes.most_projectors * static_cast<double>(batching.atoms_per_chunk));
   const double copies = mixed && held == sizes.n_projectors ? 1.5 : 1;
-  const double projectors =
-      vector * (copies * held + sizes.most_projectors) + 3 * scalar * held * n_trial;
+  const double projectors = vector * (copies * held + sizes.most_projectors) +
+                            (basis.spinors ? 10 : 3) * scalar * held * n_trial;
 
   const double real_field = 8.0 * basis.grid.x * basis.grid.y * basis.grid.z;
   const double reciprocal_field = complex_bytes * sizes.n_g / 2 * 1.05;
   const double grids =
-      real_field * (6 + 18 * basis.n_spins) +
-      reciprocal_field * (6 + 3 * n_species * 2 + (2 * Mixer::depth + 12) * basis.n_spins) +
-      8 * sizes.n_site_elements * (n_blocks + (2 * Mixer::depth + 8) * basis.n_spins);
+      real_field * (6 + 18 * basis.n_fields()) +
+      reciprocal_field * (6 + 3 * n_species * 2 + (2 * Mixer::depth + 12) * basis.n_fields()) +
+      8 * sizes.n_site_elements *
+          (n_blocks * square(basis.n_components()) + (2 * Mixer::depth + 8) * basis.n_fields());
   const double workspace = linalg::sphere_fft_workspace_bytes(memory, basis.smooth_grid) *
                                static_cast<double>(batching.concurrent_batches) +
                            (sizes.augmented ? 2 * augmentation_workspace_bytes(memory) : 0);
@@ -100,7 +102,7 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
       (sizes.n_hubbard_projectors > 0
            ? std::max(0.0, 4 * vector * sizes.n_atomic_orbitals - solver) * in_flight
            : 0);
-  return {{"orbitals", vector * (sizes.n_bands + 4) * n_blocks},
+  return {{"orbitals", orbital * (sizes.n_bands + 4) * n_blocks},
           {"eigensolver", solver * in_flight},
           {"projectors", projectors * in_flight + hubbard},
           {"densities and potentials", grids},
@@ -126,7 +128,8 @@ Batching fastest_batching(const Calculation& calculation, Index n_blocks, Memory
 Index bands_with_buffer(const Calculation& calculation) {
   const int n_bands = calculation.electrons.n_bands;
   const double n_full =
-      (calculation.electrons.count - std::abs(calculation.electrons.magnetization.value_or(0))) / 2;
+      (calculation.electrons.count - std::abs(calculation.electrons.magnetization.value_or(0))) /
+      2 * calculation.discretization.n_components();
   const bool has_empty_bands = n_bands > n_full + 0.5;
   const bool needs_buffer =
       calculation.task != Task::scf || (calculation.scf.accurate_empty_bands && has_empty_bands);

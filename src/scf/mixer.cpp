@@ -40,9 +40,9 @@ Array<double> error_metric(const KohnSham& problem, const Density& like) {
   const Basis& basis = problem.basis();
   auto result = Array<double>::zeros(basis.executor(), {length_of(like)});
   const auto G = basis.dense().g_vectors();
-  const auto metric = result.view().reshaped(2, G.size(), basis.n_spins());
+  const auto metric = result.view().reshaped(2, G.size(), basis.n_fields());
   const double volume = basis.volume();
-  parallel_for(basis.executor(), G.size(), basis.n_spins(), [=] SWELL_KERNEL(Index g, Index c) {
+  parallel_for(basis.executor(), G.size(), basis.n_fields(), [=] SWELL_KERNEL(Index g, Index c) {
     const double kernel = c > 0 ? 1 / pi : g > 0 ? 4 * pi / G.length2(g) : 0;
     metric(0, g, c) = metric(1, g, c) = volume / 2 * G.weight(g) * kernel;
   });

@@ -39,7 +39,7 @@ std::vector<Reservoir> reservoirs(const std::vector<double>& eigenvalues,
   for (Index block = 0; block < n_blocks; ++block) {
     Reservoir& reservoir = result[block / n_kpoints % result.size()];
     const double capacity =
-        discretization.kpoints[block % n_kpoints].weight * 2 / discretization.n_spins;
+        discretization.kpoints[block % n_kpoints].weight * discretization.band_capacity();
     for (int band = 0; band < electrons.n_bands; ++band) {
       const Index index = band + stride * block;
       reservoir.levels.push_back({index, band, eigenvalues[index], capacity});
@@ -133,8 +133,8 @@ double fill_by_tetrahedra(const Reservoir& reservoir, const Discretization& disc
   for (Index i = 0; i < std::ssize(reservoir.levels); ++i) {
     bands[band_of(i)].push_back(reservoir.levels[i].energy);
   }
-  const FermiSea sea =
-      fill_bands(*electrons.tetrahedra, bands, reservoir.electrons * discretization.n_spins / 2);
+  const FermiSea sea = fill_bands(*electrons.tetrahedra, bands,
+                                  reservoir.electrons / discretization.band_capacity());
   for (Index i = 0; i < std::ssize(reservoir.levels); ++i) {
     const Index k = i / n_bands % n_kpoints;
     fillings[reservoir.levels[i].index] =
@@ -189,7 +189,7 @@ Occupations occupy(const std::vector<double>& eigenvalues, const Discretization&
       continue;
     }
     if (electrons.smearing == Smearing::none) {
-      const double n_full = reservoir.electrons * discretization.n_spins / 2;
+      const double n_full = reservoir.electrons / discretization.band_capacity();
       for (const Level& level : reservoir.levels) fill(level, level.band + 0.5 < n_full ? 1 : 0);
       continue;
     }

@@ -19,10 +19,11 @@ struct ScfStep {
   double accuracy = 0;
   /// Applications of the Hamiltonian per band.
   double applications = 0;
-  /// ∫m and ∫|m|, in Bohr magnetons.
+  /// ∫m and ∫|m|, in Bohr magnetons. The first is the length of `moment` if m is a vector.
   double magnetization = 0;
   double absolute_magnetization = 0;
   double seconds = 0;
+  Vec3 moment{};
 };
 
 struct EnergyTerm {
@@ -34,7 +35,7 @@ struct EnergyTerm {
 /// ρ(r) = Σ_G ρ(G) exp(iG·r). Only G with a first index ≥ 0 are listed, as ρ(−G) = ρ(G)*.
 struct DensityCoefficients {
   std::vector<Int3> miller;
-  /// [spin][G]: the total density, or ρ↑ and ρ↓.
+  /// [spin][G]: the total density; or ρ↑ and ρ↓; or ρ, m_x, m_y and m_z.
   std::vector<Complex<double>> values;
   /// [spin][element]: those of Density, if any potential is ultrasoft or PAW.
   std::vector<double> occupancies;
@@ -57,7 +58,7 @@ struct MixerHistory {
 /// Real orbitals list one of each pair ±G.
 struct OrbitalCoefficients {
   std::vector<Int3> miller;
-  /// [band][G]
+  /// [band][G], or [band][up or down][G] for spinors.
   std::vector<Complex<double>> values;
 };
 

@@ -104,9 +104,13 @@ ScfStep summarize(const ScfSolution& scf, double accuracy, double applications,
                .applications = applications};
   if (!std::isfinite(step.energy + accuracy)) throw NumericalError{"the SCF has diverged"};
   const Basis& basis = scf.H->basis();
-  if (basis.n_spins() == 2) {
-    step.magnetization = basis.dense().integrate(scf.rho_out.field.view()[1]);
-    step.absolute_magnetization = basis.dense().integrate_absolute(scf.rho_out.field.view()[1]);
+  if (basis.n_fields() > 1) {
+    const auto m = scf.rho_out.field.view().slice(1, 1, basis.n_fields() - 1);
+    const Index first_axis = 3 - m.extent(1);
+    for (Index c = 0; c < m.extent(1); ++c)
+      step.moment[first_axis + c] = basis.dense().integrate(m[c]);
+    step.magnetization = m.extent(1) == 1 ? step.moment.z : norm(step.moment);
+    step.absolute_magnetization = basis.dense().integrate_absolute(m);
   }
   step.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   return step;

@@ -5,6 +5,7 @@
 #include "core/parallel.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/scaling.hpp"
+#include "wavefunction/spinors.hpp"
 
 namespace swell {
 namespace {
@@ -46,14 +47,17 @@ void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi)
   }
 }
 
-void add_noise(const Basis& basis, Batch batch, OrbitalView psi) {
+void add_noise(const Basis& basis, Batch batch, OrbitalView orbitals) {
+  const OrbitalView psi = components(basis, orbitals);
   const Noise noise{basis.waves().view(batch), batch.first};
   parallel_for(basis.executor(), psi.extents(), [=] SWELL_KERNEL(Index g, Index band, Index block) {
     psi(g, band, block) *= 1.0 + 0.02 * noise(g, band, block);
   });
 }
 
-void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index first) {
+void randomize(const Basis& basis, Batch batch, OrbitalView orbitals, Index first_band) {
+  const OrbitalView psi = components(basis, orbitals);
+  const Index first = first_band * basis.waves().n_components();
   const Noise noise{basis.waves().view(batch), batch.first};
   parallel_for(basis.executor(), psi.extent(0), psi.extent(1) - first, psi.extent(2),
                [=] SWELL_KERNEL(Index g, Index n, Index block) {
@@ -66,8 +70,12 @@ void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index first) {
 ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,
                                 MatrixView<const double> weights) {
   const Grid& grid = basis.smooth();
-  auto values = RealField::zeros(basis.executor(), {grid.n_points(), basis.n_spins()});
-  basis.waves().fft<double>().add_density(basis.waves().spins(), 0, psi, weights, values.view());
+  auto values = RealField::zeros(basis.executor(), {grid.n_points(), basis.n_fields()});
+  if (basis.waves().n_components() == 2) {
+    spinor_density(basis, psi, weights, values.view());
+  } else {
+    basis.waves().fft<double>().add_density(basis.waves().spins(), 0, psi, weights, values.view());
+  }
   ReciprocalField density =
       resized(basis.executor(), grid.to_reciprocal(values.view()).view(), basis.dense().n_g());
   linalg::scale(basis.executor(), density.view(), 1 / basis.volume());

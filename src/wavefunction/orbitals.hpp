@@ -33,6 +33,17 @@ View<T, Rank> part_of(View<T, Rank> all_blocks, Batch batch) {
   return all_blocks.slice(Rank - 1, batch.first, batch.size);
 }
 
+/// n spinors as 2n functions of one component, up and down in turn. Other orbitals stay as they
+/// are.
+template <class T>
+BatchView<T> components(const Basis& basis, BatchView<T> psi) {
+  const Index n = basis.waves().n_components();
+  return {psi.data(),
+          {psi.extent(0) / n, psi.extent(1) * n, psi.extent(2)},
+          {1, psi.stride(1) / n, psi.stride(2)},
+          psi.memory()};
+}
+
 /// Calls a generic function with a value of the basis's scalar type, so that it can name that type.
 template <class Real = double, class Function>
 auto with_scalar_type(const Basis& basis, Function function) {
@@ -91,12 +102,13 @@ class InPrecision {
 void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi);
 
 /// Multiplies each coefficient by 1 + a little noise, the same on any device and for any batching.
-void add_noise(const Basis& basis, Batch batch, OrbitalView psi);
+void add_noise(const Basis& basis, Batch batch, OrbitalView orbitals);
 
-/// Fills the bands from `first` on with smooth random functions, which are as repeatable.
-void randomize(const Basis& basis, Batch batch, OrbitalView psi, Index first);
+/// Fills the bands from `first_band` on with smooth random functions, which are as repeatable.
+void randomize(const Basis& basis, Batch batch, OrbitalView orbitals, Index first_band);
 
 /// Σ weights(band, block) |ψ(r)|² as (G of the dense sphere, spin), before any symmetrisation.
+/// Magnetic spinors give (ρ, m_x, m_y, m_z).
 ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,
                                 MatrixView<const double> weights);
 

@@ -136,7 +136,7 @@ DensityOfStates density_of_states(const Calculation& calculation, const GroundSt
   const Broadening broadening{calculation};
   const std::vector<BandOverZone> bands = bands_over_zone(calculation, state.eigenvalues);
   const Bins all = choose_bins(broadening, bands);
-  const double factor = 2 / (static_cast<double>(n_spins) * all.step);
+  const double factor = calculation.discretization.band_capacity() / all.step;
 
   DensityOfStates dos{.total = std::vector<double>(n_spins * all.count),
                       .projected = std::vector<double>(n_spins * all.count * n_orbitals)};

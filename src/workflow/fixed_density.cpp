@@ -39,7 +39,7 @@ Bands random_bands(const Hamiltonian& H, Index n_bands) {
   const Basis& basis = H.basis();
   const PlaneWaves& waves = basis.waves();
   // initial_bands makes up the rest in the same way.
-  Orbitals first{basis.executor(), {waves.length(), 1, waves.n_blocks()}};
+  Orbitals first{basis.executor(), {waves.orbital_length(), 1, waves.n_blocks()}};
   randomize(basis, waves.all(), first.view(), 0);
   return initial_bands(H, std::min(n_bands, waves.smallest_dimension()), std::move(first));
 }

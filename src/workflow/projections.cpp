@@ -2,6 +2,7 @@
 
 #include "core/timer.hpp"
 #include "hamiltonian/loewdin.hpp"
+#include "scf/initial_guess.hpp"
 
 namespace swell {
 namespace {
@@ -38,9 +39,9 @@ class GroupAverage {
     }
   }
 
-  /// (1/N) Σ_R |Σ_m′ D_mm′(R⁻¹) p_bm′|² for atom a, where R takes a to b.
+  /// Adds (1/N) Σ_R |Σ_m′ D_mm′(R⁻¹) p_bm′|² for atom a, where R takes a to b.
   template <class T>
-  void write(const T* amplitudes, double* out) const {
+  void add(const T* amplitudes, double* out) const {
     constexpr Index n_harmonics = square(max_angular_momentum + 1);
     for (Index atom = 0; atom < ions_.size(); ++atom) {
       const auto& functions = orbitals_.shapes(ions_.atoms()[atom].species).functions();
@@ -55,7 +56,7 @@ class GroupAverage {
           }
           sum += abs2(rotated);
         }
-        *out++ = sum / static_cast<double>(group_.size());
+        *out++ += sum / static_cast<double>(group_.size());
       }
     }
   }
@@ -79,17 +80,22 @@ std::vector<double> project_on_atoms(const Hamiltonian& H, ConstOrbitalView psi,
   const AtomicFunctions orbitals = atomic_orbitals(basis, ions);
   const Index n_orbitals = orbitals.size();
   if (n_orbitals == 0) return {};
+  const Index n_components = basis.waves().n_components();
   const GroupAverage average{basis.lattice(), ions, orbitals, group};
 
   std::vector<double> projections(n_orbitals * psi.extent(1) * psi.extent(2));
   basis.for_each_batch_concurrently([&](Batch batch) {
-    const Orbitals phi = orbitals.evaluate(batch, orbitals.chunks(ions.size())[0]);
+    Orbitals phi{basis.executor(), {psi.extent(0), n_components * n_orbitals, batch.size}};
+    evaluate_atomic_orbitals(basis, orbitals, batch, phi.view());
     double* const out = &projections[n_orbitals * psi.extent(1) * batch.first];
     with_scalar_type(basis, [&]<class T>(T) {
       const auto amplitudes = loewdin_amplitudes<T>({H, batch}, phi.view(), part_of(psi, batch));
 #pragma omp parallel for
       for (Index state = 0; state < psi.extent(1) * batch.size; ++state) {
-        average.write(&amplitudes[state * n_orbitals], out + state * n_orbitals);
+        for (Index spin = 0; spin < n_components; ++spin) {
+          average.add(&amplitudes[(state * n_components + spin) * n_orbitals],
+                      out + state * n_orbitals);
+        }
       }
     });
   });

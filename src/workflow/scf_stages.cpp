@@ -76,7 +76,7 @@ ScfStart start_with_chosen_eigenvalues(const KohnSham& problem, const Calculatio
 Density load_density(const KohnSham& problem, const DensityCoefficients& saved) {
   const Projectors& projectors = problem.projectors();
   const Index n_elements = projectors.has_overlap() ? projectors.n_elements() : 0;
-  if (std::ssize(saved.occupancies) != n_elements * problem.basis().n_spins()) {
+  if (std::ssize(saved.occupancies) != n_elements * problem.basis().n_fields()) {
     throw InputError{"the saved occupancies do not fit the pseudopotentials. Repeat that run."};
   }
   if (std::ssize(saved.hubbard) != n_hubbard_elements(problem)) {

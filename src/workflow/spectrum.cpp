@@ -33,7 +33,8 @@ Edges edges_at(const Calculation& calculation, const GroundState& state, Index k
     return std::vector(first, first + electrons.n_bands);
   };
   std::vector<double> up = levels_of(0);
-  if (calculation.discretization.n_spins == 1) return edges_of(up, electrons.count / 2);
+  if (calculation.discretization.n_spins == 1)
+    return edges_of(up, electrons.count / calculation.discretization.band_capacity());
   const std::vector<double> down = levels_of(1);
   if (electrons.magnetization) {
     const Edges a = edges_of(up, (electrons.count + *electrons.magnetization) / 2);
@@ -111,7 +112,7 @@ std::vector<double> loewdin_populations(const Calculation& calculation, const Gr
   std::vector<double> populations(discretization.n_spins * n_orbitals);
   for (Index i = 0; i < std::ssize(state.occupations); ++i) {
     const Index block = i / calculation.electrons.n_bands;
-    const double electrons = state.occupations[i] * 2 / discretization.n_spins *
+    const double electrons = state.occupations[i] * discretization.band_capacity() *
                              discretization.kpoints[block % n_kpoints].weight;
     for (Index orbital = 0; orbital < n_orbitals; ++orbital) {
       populations[block / n_kpoints * n_orbitals + orbital] +=

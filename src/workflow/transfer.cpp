@@ -67,7 +67,8 @@ void rearrange(const std::vector<Int3>& from, const std::vector<Complex<double>>
 
 /// (a, b) → factor (a + b, a − b), for the two halves of `values` if there are two spins.
 void sum_and_difference(std::vector<Complex<double>>& values, Index n_g, double factor) {
-  for (Index g = 0; g + n_g < std::ssize(values); ++g) {
+  if (std::ssize(values) != 2 * n_g) return;
+  for (Index g = 0; g < n_g; ++g) {
     const Complex<double> first = values[g];
     values[g] = factor * (first + values[g + n_g]);
     values[g + n_g] = factor * (first - values[g + n_g]);
@@ -95,7 +96,7 @@ DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
 
 Density load_density(const Basis& basis, const DensityCoefficients& saved) {
   const Index n_g = basis.dense().n_g();
-  const Index n_spins = basis.n_spins();
+  const Index n_spins = basis.n_fields();
   std::vector<Complex<double>> values(n_g * n_spins);
   rearrange(saved.miller, saved.values, basis.miller(), host_view(values).reshaped(n_g, n_spins),
             false);
@@ -112,7 +113,8 @@ Density load_density(const Basis& basis, const DensityCoefficients& saved) {
   return rho;
 }
 
-OrbitalCoefficients fetch_orbitals(const Basis& basis, ConstOrbitalView psi, Index block) {
+OrbitalCoefficients fetch_orbitals(const Basis& basis, ConstOrbitalView orbitals, Index block) {
+  const ConstOrbitalView psi = components(basis, orbitals);
   OrbitalCoefficients result{.miller = basis.waves().miller(block),
                              .values = to_host(basis.executor(), psi[block])};
   const Index n = std::ssize(result.miller);
@@ -137,12 +139,13 @@ Orbitals load_orbitals(const Basis& basis, Index n_bands,
     const OrbitalCoefficients from =
         saved(waves.spin(block), static_cast<int>(block % waves.n_kpoints()));
     if (block == 0) {
-      n_bands = std::min(n_bands, std::ssize(from.values) / std::ssize(from.miller));
-      psi = {exec, {waves.length(), n_bands, waves.n_blocks()}};
+      n_bands = std::min(n_bands,
+                         std::ssize(from.values) / std::ssize(from.miller) / waves.n_components());
+      psi = {exec, {waves.orbital_length(), n_bands, waves.n_blocks()}};
     }
     const std::vector<Int3> miller = waves.miller(block);
-    std::vector<Complex<double>> values(waves.length() * n_bands);
-    const auto padded = host_view(values).reshaped(waves.length(), n_bands);
+    std::vector<Complex<double>> values(waves.orbital_length() * n_bands);
+    const auto padded = host_view(values).reshaped(waves.length(), n_bands * waves.n_components());
     rearrange(from.miller, from.values, miller, padded, waves.is_real());
     if (waves.is_real()) scale_pairs(miller, padded, std::numbers::sqrt2);
     exec.copy(psi.view()[block].data(), values.data(), values.size() * sizeof(values[0]));

@@ -15,7 +15,7 @@ DensityCoefficients fetch_density(const Basis& basis, const Density& rho);
 Density load_density(const Basis& basis, const DensityCoefficients& saved);
 
 /// The bands of one block, without the padding and the storage factor of real orbitals.
-OrbitalCoefficients fetch_orbitals(const Basis& basis, ConstOrbitalView psi, Index block);
+OrbitalCoefficients fetch_orbitals(const Basis& basis, ConstOrbitalView orbitals, Index block);
 
 /// At most n_bands of the saved orbitals, which a new cutoff leaves no longer orthonormal.
 Orbitals load_orbitals(const Basis& basis, Index n_bands,

@@ -81,7 +81,7 @@ TEST_F(Fields, SymmetrizationIsAProjectionThatKeepsTheCrystal) {
   ASSERT_EQ(calculation.symmetry.size(), 48);
   const test::System system{exec, calculation, calculation.crystal};
   const Basis& basis = system.basis;
-  const Symmetrizer symmetrizer{basis.dense(), calculation.symmetry};
+  const Symmetrizer symmetrizer{basis.dense(), basis.lattice(), calculation.symmetry};
   const auto symmetrized = [&](ReciprocalField field) {
     symmetrizer.symmetrize(field.view());
     return field;

@@ -19,7 +19,7 @@ using TermValues = std::vector<double>;
 struct Frozen {
   explicit Frozen(const System& system, const Calculation& calculation) {
     const Hamiltonian H{system.problem, initial_density(system.problem, calculation.electrons)};
-    psi = initial_bands(H, 9, {}).psi;
+    psi = initial_bands(H, system.basis.waves().n_components() == 2 ? 15 : 9, {}).psi;
     const Extents<2> extents{psi.extent(1), psi.extent(2)};
     std::vector<double> f, epsilon, products;
     for (Index i = 0; i < extents[0] * extents[1]; ++i) {
@@ -62,10 +62,13 @@ struct Frozen {
 };
 
 /// The error of a central difference, h² E‴/6, is below 1e-8 for |E‴| < 600; rounding adds less.
-constexpr double h = 1e-5;
+/// Exchange and correlation of noncollinear moments bend sharply where |m| is small.
+double step_for(const Calculation& calculation) {
+  return calculation.discretization.noncollinear_moments ? 2e-6 : 1e-5;
+}
 constexpr double tolerance = 1e-7;
 
-TermValues slopes(const std::function<TermValues(double)>& energies_at) {
+TermValues slopes(double h, const std::function<TermValues(double)>& energies_at) {
   TermValues result = energies_at(h);
   const TermValues below = energies_at(-h);
   for (std::size_t i = 0; i < result.size(); ++i) result[i] = (result[i] - below[i]) / (2 * h);
@@ -111,7 +114,7 @@ TEST_P(Derivatives, ForcesAreMinusTheEnergyGradient) {
     analytic.push_back(0);
     for (std::size_t a = 0; a < forces.size(); ++a) analytic.back() -= dot(forces[a], direction[a]);
   });
-  expect_equal(system.problem, analytic, slopes([&](double distance) {
+  expect_equal(system.problem, analytic, slopes(step_for(calculation), [&](double distance) {
                  Crystal moved = calculation.crystal;
                  for (std::size_t a = 0; a < direction.size(); ++a) {
                    moved.atoms[a].position += moved.lattice.fractional(distance * direction[a]);
@@ -131,7 +134,7 @@ TEST_P(Derivatives, StressIsTheStrainDerivative) {
   frozen.for_each_term(system.problem, [&](const Term& term, const State& state) {
     analytic.push_back(trace(term.strain_derivative(state) * strain));
   });
-  expect_equal(system.problem, analytic, slopes([&](double size) {
+  expect_equal(system.problem, analytic, slopes(step_for(calculation), [&](double size) {
                  Crystal strained = calculation.crystal;
                  strained.lattice.vectors =
                      strained.lattice.vectors * (identity3() + size * strain);
@@ -160,7 +163,7 @@ TEST_P(Derivatives, HamiltonianIsTheGradientInTheOrbitals) {
   const double analytic = weighted_overlap(h_psi, frozen.weights) -
                           weighted_overlap(s_psi, frozen.weighted_eigenvalues);
 
-  const double numerical = sum(slopes([&](double step) {
+  const double numerical = sum(slopes(step_for(calculation), [&](double step) {
     frozen.psi = psi.copy();
     linalg::axpy(exec, step, change.view(), frozen.psi.view());
     return frozen.energies(system.problem);

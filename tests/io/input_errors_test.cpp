@@ -81,8 +81,8 @@ TEST(BadInput, Keywords) {
 
 TEST(BadInput, UnsupportedPhysicsIsRefusedByName) {
   for (const char* keyword :
-       {"noncolin = .true.", "nspin = 4", "vdw_corr = 'xdm'", "Hubbard_J0(1) = 1",
-        "assume_isolated = 'esm'", "occupations = 'from_input'", "qcutz = 150"}) {
+       {"lforcet = .true.", "vdw_corr = 'xdm'", "Hubbard_J0(1) = 1", "assume_isolated = 'esm'",
+        "occupations = 'from_input'", "qcutz = 150"}) {
     expect_refusal(keyword, (std::string{keyword} + " is not supported yet").c_str());
   }
   expect_refusal("Hubbard_V(1,2,1) = 1, Hubbard_V(1,1,1) = 0", "Hubbard_V = 1 is not supported");

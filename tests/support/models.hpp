@@ -83,8 +83,20 @@ inline std::vector<Model> hubbard_models() {
            "HUBBARD ortho-atomic" + shells}};
 }
 
+inline std::vector<Model> spinor_models() {
+  const std::string spin_orbit = "noncolin=.true., lspinorb=.true., ";
+  const std::string canted =
+      "starting_magnetization(1)=0.5, angle1(1)=50, angle2(1)=20, starting_magnetization(2)=0.3, "
+      "angle1(2)=20, angle2(2)=100, occupations='smearing', degauss=0.03, ecutrho=60";
+  return {{"spin_orbit_ultrasoft", "C.pbe-rrkjus.UPF", "Pt.rel-pbe-n-rrkjus.UPF",
+           spin_orbit + "ecutrho=50"},
+          {"noncollinear_paw_spin_orbit", "C.pbe-n-kjpaw_psl.0.1.UPF", "Si.rel-pbe-rrkj.UPF",
+           spin_orbit + canted, two_kpoints}};
+}
+
 inline std::vector<Model> all_models() {
   std::vector<Model> models = norm_conserving_models();
+  for (const Model& model : spinor_models()) models.push_back(model);
   for (const Model& model : augmented_models()) models.push_back(model);
   return models;
 }

@@ -1,6 +1,6 @@
 swell_sources(swell_physics
   CPU cards.cpp diagnostics.cpp keyword_reference.cpp keyword_table.cpp keywords.cpp namelists.cpp
-      numbers.cpp resolve_basis.cpp resolve_electrons.cpp resolve_kpoints.cpp resolve_species.cpp
+      numbers.cpp resolve_basis.cpp resolve_electrons.cpp resolve_kpoints.cpp resolve_species.cpp resolve_spinors.cpp
       resolve_structure.cpp settings.cpp text.cpp)
 swell_sources(swell_physics CPU resolve_motion.cpp)
 swell_sources(swell_physics CPU special_points.cpp)

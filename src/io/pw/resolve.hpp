@@ -27,6 +27,16 @@ struct Structure {
 
 Structure resolve_structure(const Input& input);
 
+/// Whether the orbitals are spinors, and whether these carry a magnetization.
+bool has_spinors(const Settings& settings);
+bool has_noncollinear_moments(const Settings& settings);
+
+/// Refuses what does not go with spinors, or needs them.
+void check_spinor_keywords(const Input& input, const std::vector<Species>& species);
+
+/// The space group, less what does not keep the noncollinear moments.
+Symmetry resolve_symmetry(const Input& input, const Calculation& calculation);
+
 /// Reads the pseudopotentials.
 std::vector<Species> resolve_species(const Input& input, const std::string& pseudo_dir);
 

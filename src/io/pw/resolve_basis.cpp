@@ -136,8 +136,10 @@ int count_plane_waves(const Lattice& lattice, Vec3 k, double cutoff, int enough)
 Discretization resolve_basis(const Input& input, const Crystal& crystal,
                              const std::vector<Species>& species) {
   Discretization basis;
-  basis.n_spins = input.settings.integer("nspin");
-  basis.real_orbitals = input.cards.kpoints.is_gamma();
+  basis.n_spins = input.settings.integer("nspin") == 2 ? 2 : 1;
+  basis.spinors = has_spinors(input.settings);
+  basis.noncollinear_moments = has_noncollinear_moments(input.settings);
+  basis.real_orbitals = input.cards.kpoints.is_gamma() && !basis.spinors;
   set_cutoffs(input, species, basis);
 
   const Lattice& lattice = crystal.lattice;
@@ -168,7 +170,7 @@ void require_enough_plane_waves(const Input& input, const Calculation& calculati
   for (const KPoint& k : basis.kpoints) {
     const int count =
         count_plane_waves(calculation.crystal.lattice, k.position, basis.wave_cutoff, n_bands);
-    if (count >= n_bands) continue;
+    if (count * basis.n_components() >= n_bands) continue;
     input.diagnostics.fail(input.settings.line(input.settings.is_set("nbnd") ? "nbnd" : "ecutwfc"),
                            "ecutwfc = {:g} Ry gives a k-point only {} plane waves, too few for "
                            "nbnd = {}. Raise ecutwfc or lower nbnd, and check the cell's unit.",

@@ -70,7 +70,7 @@ void check_fixed_occupations(const Input& input, const Electrons& electrons) {
   }
   const double up = (electrons.count + electrons.magnetization.value_or(0)) / 2;
   const double down = electrons.count - up;
-  if (is_whole(up) && is_whole(down)) return;
+  if (has_spinors(settings) ? is_whole(electrons.count) : is_whole(up) && is_whole(down)) return;
   if (electrons.magnetization) {
     input.diagnostics.fail(settings.line("tot_magnetization"),
                            "tot_magnetization = {} splits {} electrons into {} up and {} down, but "
@@ -94,7 +94,11 @@ double majority_count(const Electrons& electrons) {
 
 int count_bands(const Input& input, const Electrons& electrons) {
   const double majority = majority_count(electrons);
-  const int needed = std::max(1, static_cast<int>(std::ceil(majority - count_tolerance)));
+  const auto to_hold = [](double n) {
+    return std::max(1, static_cast<int>(std::ceil(n - count_tolerance)));
+  };
+  const int n_components = has_spinors(input.settings) ? 2 : 1;
+  const int needed = to_hold(n_components == 2 ? electrons.count : majority);
   const int asked = input.settings.integer("nbnd");
   if (asked >= needed) return asked;
   if (asked != 0) {
@@ -103,8 +107,9 @@ int count_bands(const Input& input, const Electrons& electrons) {
                            "it to use the default.",
                            asked, electrons.count, needed);
   }
-  if (input.settings.text("occupations") == "fixed") return needed;
-  return static_cast<int>(std::max(std::round(majority) + 4, std::round(1.2 * majority)));
+  if (input.settings.text("occupations") == "fixed") return n_components * to_hold(majority);
+  return n_components *
+         static_cast<int>(std::max(std::round(majority) + 4, std::round(1.2 * majority)));
 }
 
 }  // namespace

@@ -108,7 +108,8 @@ SymmetryOptions resolve_symmetry_options(const Input& input) {
           .unfold_kpoints = settings.logical("nosym_evc"),
           .time_reversal = !settings.logical("noinv"),
           .fractional_translations = !settings.logical("force_symmorphic"),
-          .commensurate_grid = !settings.logical("use_all_frac")};
+          .commensurate_grid = !settings.logical("use_all_frac"),
+          .magnetic = has_noncollinear_moments(settings)};
 }
 
 std::vector<KPoint> resolve_kpoints(const Input& input, const Structure& structure,

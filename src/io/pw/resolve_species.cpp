@@ -10,11 +10,11 @@
 namespace swell::pw {
 namespace {
 
-Pseudopotential load(const SpeciesRow& row, const std::string& pseudo_dir) {
+Pseudopotential load(const SpeciesRow& row, const std::string& pseudo_dir, bool spin_orbit) {
   const std::string element = element_of_label(row.label).value_or(row.label);
   if (auto built_in = built_in_pseudopotential(row.file, element)) return std::move(*built_in);
-  if (row.file.starts_with('/') || pseudo_dir.empty()) return read_upf(row.file);
-  return read_upf(pseudo_dir + (pseudo_dir.ends_with('/') ? "" : "/") + row.file);
+  if (row.file.starts_with('/') || pseudo_dir.empty()) return read_upf(row.file, spin_orbit);
+  return read_upf(pseudo_dir + (pseudo_dir.ends_with('/') ? "" : "/") + row.file, spin_orbit);
 }
 
 /// A built-in name stands for a different potential with each element.
@@ -29,8 +29,9 @@ Pseudopotential load_once(const Input& input, const SpeciesRow& row, const std::
     if (is_same_source(row, input.cards.species.rows[i], earlier[i].pseudo))
       return earlier[i].pseudo;
   }
-  return input.diagnostics.blame(row.line, "species " + shown(row.label),
-                                 [&] { return load(row, pseudo_dir); });
+  return input.diagnostics.blame(row.line, "species " + shown(row.label), [&] {
+    return load(row, pseudo_dir, input.settings.logical("lspinorb"));
+  });
 }
 
 /// The values are m/ρ, unless any reaches 1: then all are moments in Bohr magnetons.
@@ -42,9 +43,9 @@ void set_starting_polarizations(const Input& input, std::vector<Species>& specie
   const auto is_nonzero = [](double value) { return value != 0; };
   const bool is_polarized = std::any_of(values.begin(), end, is_nonzero);
 
-  if (settings.integer("nspin") == 1) {
+  if (settings.integer("nspin") == 1 && !has_spinors(settings)) {
     if (is_polarized)
-      input.diagnostics.warn(line, "starting_magnetization needs nspin = 2 to act.");
+      input.diagnostics.warn(line, "starting_magnetization needs nspin = 2 or noncolin to act.");
     return;
   }
   if (std::any_of(end, values.end(), is_nonzero)) {
@@ -54,7 +55,7 @@ void set_starting_polarizations(const Input& input, std::vector<Species>& specie
         "species, not atoms.",
         species.size());
   }
-  if (!is_polarized && !settings.is_set("tot_magnetization")) {
+  if (!is_polarized && !has_spinors(settings) && !settings.is_set("tot_magnetization")) {
     if (!settings.is_set("starting_magnetization")) {
       input.diagnostics.fail(settings.line("nspin"),
                              "nspin = 2 needs something to tell the spins apart. Set "
@@ -67,6 +68,17 @@ void set_starting_polarizations(const Input& input, std::vector<Species>& specie
   for (std::size_t i = 0; i < species.size(); ++i) {
     const double polarization = are_moments ? values[i] / species[i].pseudo.valence : values[i];
     species[i].starting_polarization = std::clamp(polarization, -1.0, 1.0);
+  }
+}
+
+void set_starting_directions(const Settings& settings, std::vector<Species>& species) {
+  const std::vector<double> polar = settings.reals("angle1");
+  const std::vector<double> azimuth = settings.reals("angle2");
+  for (std::size_t i = 0; i < species.size(); ++i) {
+    const double theta = polar[i] * pi / 180;
+    const double phi = azimuth[i] * pi / 180;
+    species[i].starting_direction = {std::sin(theta) * std::cos(phi),
+                                     std::sin(theta) * std::sin(phi), std::cos(theta)};
   }
 }
 
@@ -85,6 +97,7 @@ std::vector<Species> resolve_species(const Input& input, const std::string& pseu
     species.push_back({row.label, mass, std::move(pseudo)});
   }
   set_starting_polarizations(input, species);
+  set_starting_directions(input.settings, species);
   return species;
 }
 
