@@ -22,13 +22,14 @@ bool all_pairs(const std::vector<T>& a, const std::vector<T>& b, Equal equal) {
 
 bool is_same_system(const Calculation& a, const Calculation& b) {
   const auto is_same_kind = [](const Species& x, const Species& y) {
-    return x.pseudo.checksum == y.pseudo.checksum &&
-           x.starting_polarization == y.starting_polarization;
+    return x.pseudo.checksum == y.pseudo.checksum && x.starting_moment() == y.starting_moment() &&
+           x.hubbard.has_value() == y.hubbard.has_value();
   };
   return all_pairs(a.species, b.species, is_same_kind) &&
          all_pairs(a.crystal.atoms, b.crystal.atoms,
                    [](const Atom& x, const Atom& y) { return x.species == y.species; }) &&
-         a.discretization.n_spins == b.discretization.n_spins && a.functional == b.functional &&
+         a.discretization.n_fields() == b.discretization.n_fields() &&
+         a.discretization.spinors == b.discretization.spinors && a.functional == b.functional &&
          a.electrons.count == b.electrons.count && a.electrons.n_bands == b.electrons.n_bands &&
          a.electrons.magnetization == b.electrons.magnetization;
 }
@@ -67,7 +68,7 @@ bool has_same_basis(const Calculation& one, const Calculation& other) {
 /// No SCF leaves m = 0, so a moment that has collapsed would never come back.
 bool has_lost_its_moment(const ScfSolution& scf) {
   constexpr double least_moment = 0.05;
-  return scf.H->basis().n_spins() == 2 && scf.history.back().absolute_magnetization < least_moment;
+  return scf.H->basis().n_fields() > 1 && scf.history.back().absolute_magnetization < least_moment;
 }
 
 class Series final : public ScfSeries {
@@ -121,7 +122,7 @@ class Series final : public ScfSeries {
 
     void place_atoms() {
       problem.emplace(*basis, calculation.crystal.atoms, calculation.species, calculation.symmetry,
-                      calculation.functional);
+                      calculation.functional, calculation.long_range);
     }
   };
 
