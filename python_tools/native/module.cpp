@@ -141,6 +141,7 @@ class Session {
       weights.push_back(k.weight);
     }
     return py::dict{"n_spins"_a = job_.calculation.discretization.n_spins,
+                    "spinors"_a = job_.calculation.discretization.spinors,
                     "kpoints"_a = rows(kpoints),
                     "weights"_a = weights,
                     "eigenvalues"_a = state.eigenvalues,
@@ -157,6 +158,8 @@ class Session {
  private:
   std::vector<double> moments(const GroundState& state) const {
     std::vector<double> by_atom(job_.calculation.crystal.atoms.size());
+    // One number per atom cannot describe these.
+    if (job_.calculation.discretization.noncollinear_moments) return {};
     if (job_.calculation.discretization.n_spins == 1) return by_atom;
     const std::vector<OrbitalLabel> labels = orbital_labels(job_.calculation);
     const std::vector<double> populations = loewdin_populations(job_.calculation, state);

@@ -140,10 +140,11 @@ class Swell(GetOutputsMixin, Calculator):
             return
         bands = self._session.bands()
         shape = (bands["n_spins"], len(bands["weights"]), -1)
+        capacity = 1 if bands["spinors"] else 2 / bands["n_spins"]
         levels = bands["fermi_levels"] or [bands["highest_occupied"] or 0.0]
         self.results |= {
             "eigenvalues": np.reshape(bands["eigenvalues"], shape) / electronvolt,
-            "occupations": np.reshape(bands["occupations"], shape) * (2 / bands["n_spins"]),
+            "occupations": np.reshape(bands["occupations"], shape) * capacity,
             "ibz_kpoints": np.array(bands["kpoints"]),
             "kpoint_weights": np.array(bands["weights"]),
             "fermi_level": max(levels) / electronvolt,

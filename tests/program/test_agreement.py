@@ -11,7 +11,7 @@ from driver import DATA, DEBIAN_POTENTIALS, EXAMPLE_NAMES, PROGRAM, QUICK, ROOT,
 
 # A larger collection of pw.x's results, kept outside the repository, and what must pass of it.
 COLLECTION = ROOT.parent / "shared"
-GROUPS = ["cases/core", "cases/us", "cases/paw", "cases/workflow", "inputs"]
+GROUPS = ["cases/core", "cases/us", "cases/paw", "cases/workflow", "cases/advanced", "inputs"]
 
 TOLERANCES = {
     "total_energy_ry": 1e-6,  # per atom
