@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# (ρ, m) and (V, B) with noncollinear moments.
+NONCOLLINEAR_ROWS = 4
+
 
 class ToolError(Exception):
     """A request that cannot be met. The message gives the cause and the remedy."""
@@ -36,12 +39,15 @@ FIELDS = {
 
 
 def field_on_grid(result: Result, name: str) -> Floats:
-    """In atomic units. The potential is the mean over the spins."""
+    """In atomic units. The potential is the mean over the spins; noncollinear moments give |m|."""
     if name == "electrostatic":
         return result.on_grid(result.electrostatic_potential())
     if name == "potential":
-        return np.asarray(result.on_grid(result.potential()).mean(axis=0))
+        rows = result.on_grid(result.potential())
+        return np.asarray(rows[0] if len(rows) == NONCOLLINEAR_ROWS else rows.mean(axis=0))
     spins = result.on_grid(result.density())
+    if len(spins) == NONCOLLINEAR_ROWS:
+        return np.asarray(spins[0] if name == "density" else np.linalg.norm(spins[1:], axis=0))
     if name == "density":
         return np.asarray(spins.sum(axis=0))
     if len(spins) == 1:
