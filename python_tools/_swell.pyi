@@ -35,6 +35,7 @@ class Summary(TypedDict):
 @type_check_only
 class Bands(TypedDict):
     n_spins: int
+    spinors: bool
     kpoints: list[list[float]]
     weights: list[float]
     eigenvalues: list[float]

@@ -1,5 +1,7 @@
 #include "hamiltonian/kohn_sham.hpp"
 
+#include <algorithm>
+
 #include "core/timer.hpp"
 #include "hamiltonian/dispersion_d2.hpp"
 #include "hamiltonian/dispersion_d3.hpp"
@@ -9,12 +11,41 @@
 #include "hamiltonian/hubbard.hpp"
 #include "hamiltonian/images.hpp"
 #include "hamiltonian/kinetic.hpp"
+#include "hamiltonian/local_frame.hpp"
 #include "hamiltonian/local_pseudopotential.hpp"
 #include "hamiltonian/nonlocal_pseudopotential.hpp"
 #include "hamiltonian/paw_one_center.hpp"
 #include "hamiltonian/sawtooth.hpp"
 
 namespace swell {
+namespace {
+
+/// Without spin-orbit coupling, moments that start parallel stay so by symmetry. This is their unit
+/// vector; in all other cases it is zero.
+Vec3 conserved_spin_axis(const Basis& basis, const Ions& ions) {
+  const Vec3 axis = first_starting_moment(ions);
+  const auto conserves = [&](const Atom& atom) {
+    const Species& species = ions.species(atom.species);
+    return species.pseudo.projector_j.empty() &&
+           norm(cross(axis, species.starting_moment())) < 1e-9;
+  };
+  const bool is_conserved =
+      basis.n_fields() == 4 && std::all_of(ions.atoms().begin(), ions.atoms().end(), conserves);
+  return is_conserved ? axis / norm(axis) : Vec3{};
+}
+
+/// m ← u (u·m), for rows (ρ, m). Noise across the axis would never die out, and would make a GGA
+/// jump wherever u·m changes sign.
+void project_on_axis(const Executor& exec, Vec3 u, MatrixView<double> rows) {
+  if (u == Vec3{} || rows.size() == 0) return;
+  const auto axis = to_device<2>(exec, std::vector{u.x, u.y, u.z}, {3, 1});
+  const auto m = rows.slice(1, 1, 3);
+  Array<double, 2> along{exec, {m.extent(0), 1}};
+  linalg::gemm(exec, linalg::Op::none, linalg::Op::none, 1, m, axis.view(), 0, along.view());
+  linalg::gemm(exec, linalg::Op::none, linalg::Op::adjoint, 1, along.view(), axis.view(), 0, m);
+}
+
+}  // namespace
 
 KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
                    const std::vector<Species>& species, const Symmetry& symmetry,
@@ -74,6 +105,9 @@ Density KohnSham::density(ConstOrbitalView psi, MatrixView<const double> weights
   if (hubbard_ != nullptr) rho.hubbard = hubbard_->occupancies(psi, weights);
   symmetrizer_.symmetrize(rho.field.view());
   to_total_and_magnetization(rho.field);
+  const Vec3 axis = conserved_spin_axis(basis_, ions_);
+  project_on_axis(basis_.executor(), axis, rho.field.view().as<double>());
+  project_on_axis(basis_.executor(), axis, rho.occupancies.view());
   return rho;
 }
 

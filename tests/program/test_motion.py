@@ -185,10 +185,12 @@ def test_a_checkpoint_of_another_start_is_refused(folder):
 
 
 def test_little_memory_costs_only_the_extrapolation_of_orbitals(folder):
-    roomy = run_swell(folder, "--device", "cpu", stdin=TASKS["md"])
+    # With more threads, the plan would make room by solving fewer k-points at once.
+    options = {"stdin": TASKS["md"], "OMP_NUM_THREADS": "1"}
+    roomy = run_swell(folder, "--device", "cpu", **options)
     whole = swell.load(folder / "pwscf.h5")
     number, prefix = re.search(r"memory needed += (\S+) (.)", roomy.report).groups()
-    tight = run_swell(folder, "--device", "cpu", "--max-memory", number + prefix, stdin=TASKS["md"])
+    tight = run_swell(folder, "--device", "cpu", "--max-memory", number + prefix, **options)
     assert ("earlier orbitals" in roomy.report, "earlier orbitals" in tight.report) == (
         True,
         False,

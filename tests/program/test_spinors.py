@@ -67,10 +67,8 @@ def test_parallel_moments_in_any_direction_give_the_collinear_result(folder, pot
         assert_allclose(turned["forces_ry_bohr"], collinear["forces_ry_bohr"], atol=2e-5)
         theta, phi = np.radians([polar, azimuth])
         axis = np.array([np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)])
-        length = np.linalg.norm(turned["total_magnetization"])
-        assert length == pytest.approx(collinear["total_magnetization"], abs=1e-4)
-        # Turning costs no energy, so nothing undoes the noise of the first steps.
-        assert axis @ turned["total_magnetization"] > length * np.cos(np.radians(1))
+        moment = axis * collinear["total_magnetization"]
+        assert_allclose(turned["total_magnetization"], moment, atol=1e-4)
 
 
 def test_spinors_without_moments_or_coupling_double_every_band(folder):
