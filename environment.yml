@@ -9,12 +9,11 @@ dependencies:
   - ninja
   - pkg-config
   - openblas=*=*openmp*
-  - liblapacke
   - fftw
   - libxc-c
-  - hdf5=*=nompi*
+  - hdf5=2.*=nompi*
   - zlib
-  - fmt
+  - fmt=9
   - spdlog
   - pugixml
   - nlohmann_json

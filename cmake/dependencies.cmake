@@ -1,6 +1,12 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(blas REQUIRED IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(lapacke QUIET lapacke)
+if(lapacke_FOUND)
+  pkg_check_modules(blas REQUIRED IMPORTED_TARGET openblas lapacke)
+else()
+  # Debian splits LAPACKE off, but OpenBLAS usually holds it.
+  pkg_check_modules(blas REQUIRED IMPORTED_TARGET openblas)
+endif()
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${fftw_LIBRARY_DIRS} REQUIRED)
 find_library(FFTWF_OMP_LIBRARY fftw3f_omp HINTS ${fftw_LIBRARY_DIRS} REQUIRED)

@@ -1,6 +1,7 @@
 #include "xc/libxc.hpp"
 
 #include <xc.h>
+#include <xc_funcs.h>
 
 #include <array>
 #include <stdexcept>

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <xc.h>
+#include <xc_funcs.h>
 
 #include <random>
 
