@@ -117,8 +117,9 @@ void add_run_options(CLI::App& app, CommandLine& line) {
 void add_subcommands(CLI::App& app, CommandLine& line) {
   app.require_subcommand(0, 1);
   CLI::App* check = app.add_subcommand("check", "Validates inputs; prints their sizes and memory");
-  check->fallthrough()->footer("It takes the options of a run too: see 'swell --help'.");
   add_input_files(*check, line.run.files);
+  // Only now, or CLI11 2.7 refuses options whose names the parent has too.
+  check->fallthrough()->footer("It takes the options of a run too: see 'swell --help'.");
   app.add_subcommand("inspect", "Describes a result or checkpoint, and tests its checksums")
       ->add_option("RESULT", line.result_file, "An .h5 file")
       ->required();
