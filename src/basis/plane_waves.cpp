@@ -22,18 +22,15 @@ std::vector<std::vector<Int3>> spheres_of_blocks(const Lattice& lattice,
 #pragma omp parallel for if (n_kpoints > 1)
   for (Index k = 0; k < n_kpoints; ++k) {
     std::vector<Int3> sphere = wave_sphere(
-        lattice, central_image(discretization.kpoints[k].position), discretization.wave_cutoff);
+        lattice, central_image(discretization.kpoints[k].position), discretization.wave_cutoff,
+        linalg::sphere_axes(grid), discretization.real_orbitals);
     // Only a density cutoff close to the wave cutoff gives a grid that the sphere can overhang.
     std::erase_if(sphere, [&](Int3 m) {
       return 2 * std::abs(m.x) >= grid.x || 2 * std::abs(m.y) >= grid.y ||
              2 * std::abs(m.z) >= grid.z;
     });
-    if (discretization.real_orbitals) {
-      std::erase_if(sphere, [&](Int3 m) { return !linalg::in_half_sphere(grid, m); });
-    }
-    linalg::sort_sphere(grid, sphere);
-    for (int spin = 0; spin < discretization.n_spins; ++spin)
-      spheres[k + spin * n_kpoints] = sphere;
+    if (discretization.n_spins == 2) spheres[k + n_kpoints] = sphere;
+    spheres[k] = std::move(sphere);
   }
   return spheres;
 }
@@ -65,9 +62,9 @@ PlaneWaves::PlaneWaves(const Executor& exec, const Lattice& lattice, const Latti
   }
   // Columns that start on a 128-byte line are the fastest to read.
   const Index length = round_up(*std::max_element(counts.begin(), counts.end()), 8);
-  std::vector<Int3> miller(length * n_blocks());
-  std::vector<Vec3> q(miller.size());
-  std::vector<double> kinetic(miller.size());
+  std::vector<Int3> miller = host_vector<Int3>(length * n_blocks());
+  std::vector<Vec3> q = host_vector<Vec3>(length * n_blocks());
+  std::vector<double> kinetic = host_vector<double>(length * n_blocks());
   const Mat3 to_cartesian = transpose(lattice.reciprocal());
 #pragma omp parallel for if (n_blocks() > 1)
   for (Index block = 0; block < n_blocks(); ++block) {

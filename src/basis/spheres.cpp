@@ -61,12 +61,19 @@ struct Run {
 
 }  // namespace
 
-std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff) {
-  const Rows rows{lattice, k};
+std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff, Int3 axes, bool half) {
+  const Mat3& a = lattice.vectors;
+  const Rows rows{{{a[axes.x], a[axes.y], a[axes.z]}}, {k[axes.x], k[axes.y], k[axes.z]}};
+  Int3 back{};
+  for (int i = 0; i < 3; ++i) back[axes[i]] = i;
   std::vector<Int3> miller;
+  miller.reserve(static_cast<std::size_t>((half ? 0.55 : 1.1) * sphere_size(lattice, cutoff)));
   rows.for_each(cutoff, [&](int y, int z) {
+    if (half && (z < 0 || (z == 0 && y < 0))) return;
     const Interval row = rows.within(cutoff, y, z);
-    for (int x = row.first; x < row.end; ++x) miller.push_back({x, y, z});
+    for (Int3 m{half && y == 0 && z == 0 ? 0 : row.first, y, z}; m.x < row.end; ++m.x) {
+      miller.push_back({m[back.x], m[back.y], m[back.z]});
+    }
   });
   return miller;
 }

@@ -1,6 +1,7 @@
 // Which plane waves lie within a cutoff.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/array.hpp"
@@ -8,8 +9,14 @@
 
 namespace swell {
 
-/// The Miller indices of the G with ½|k+G|² ≤ cutoff. k is in reciprocal lattice units.
-std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff);
+/// Roughly how many G have ½G² ≤ cutoff.
+inline double sphere_size(const Lattice& lattice, double cutoff) {
+  return lattice.volume() * std::pow(2 * cutoff, 1.5) / (6 * pi * pi);
+}
+
+/// The Miller indices of the G with ½|k+G|² ≤ cutoff. k is in reciprocal lattice units. They are
+/// sorted by `axes`, the least significant first, and `half` keeps those from G = 0 on.
+std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff, Int3 axes, bool half);
 
 /// The G-vectors of real fields. As f(−G) = f(G)*, only those with m₁ ≥ 0 are kept.
 struct NestedSpheres {

@@ -74,10 +74,20 @@ Array<T, Rank> to_device(const Executor& exec, const std::vector<T>& values,
   return Array<T, Rank>::copy_of(exec, {values.data(), extents, Memory::host});
 }
 
+/// n zeros, for a vector that may be large.
+template <class T>
+std::vector<T> host_vector(Index n) {
+  std::vector<T> values;
+  values.reserve(n);
+  map_pages(values.data(), n * sizeof(T));
+  values.resize(n);
+  return values;
+}
+
 /// The elements of a densely packed view, once the queue has produced them.
 template <class T, int Rank>
 std::vector<T> to_host(const Executor& exec, View<const T, Rank> view) {
-  std::vector<T> values(view.size());
+  std::vector<T> values = host_vector<T>(view.size());
   exec.copy(values.data(), view.data(), values.size() * sizeof(T));
   exec.synchronize();
   return values;

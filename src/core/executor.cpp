@@ -16,8 +16,9 @@
 namespace swell {
 namespace {
 
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
 void* allocate_pages(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
   void* pages = nullptr;
   if (posix_memalign(&pages, bytes < huge_page ? 256 : huge_page, bytes) != 0) return nullptr;
   // GEMMs on long columns miss the TLB with small pages.
@@ -89,6 +90,14 @@ std::size_t Executor::available_bytes() const {
 }
 
 std::size_t Executor::peak_bytes() const { return device_->pool().peak_bytes(); }
+
+void map_pages(void* data, std::size_t bytes) {
+  if (bytes < 2 * huge_page) return;
+  std::align(huge_page, huge_page, data, bytes);
+  madvise(data, bytes, MADV_HUGEPAGE);
+#pragma omp parallel for
+  for (std::size_t at = 0; at < bytes; at += huge_page) static_cast<volatile char*>(data)[at] = 0;
+}
 
 int cpu_threads() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
 

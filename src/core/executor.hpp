@@ -50,6 +50,10 @@ class Executor {
   Memory memory_ = Memory::host;
 };
 
+/// Has all threads map fresh host memory, in huge pages. One thread that faults small pages in as
+/// it goes takes several times longer than a copy from the GPU.
+void map_pages(void* data, std::size_t bytes);
+
 /// The threads that a CPU loop started here would get: 1 inside another parallel loop.
 int cpu_threads();
 

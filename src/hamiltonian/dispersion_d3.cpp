@@ -36,8 +36,8 @@ DispersionD3::DispersionD3(const Basis& basis, const Ions& ions, const GrimmeD3&
     value_ = std::async(std::launch::deferred, d3_energy, d3, crystal);
     return;
   }
-  // The thread that feeds the GPU, and the driver's, keep a core each.
-  value_ = std::async(std::launch::async, [d3, crystal, spare = cpu_threads() - 2] {
+  // The thread that feeds the GPU keeps its core.
+  value_ = std::async(std::launch::async, [d3, crystal, spare = cpu_threads() - 1] {
     omp_set_num_threads(std::max(spare, 1));
     return d3_energy(d3, crystal);
   });

@@ -1,7 +1,9 @@
 #include "io/device_choice.hpp"
 
 #include <fmt/core.h>
+#include <omp.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "core/array.hpp"
@@ -44,6 +46,11 @@ std::shared_future<OpenDevice> start_device(DeviceChoice choice) {
   const auto* const device = new std::shared_future<OpenDevice>{task.get_future()};
   std::thread{std::move(task), choice}.detach();
   return *device;
+}
+
+void leave_cores_to_cuda() {
+  static const int all = cpu_threads();
+  omp_set_num_threads(std::max(all - 2, 1));
 }
 
 void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals) {

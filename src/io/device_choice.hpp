@@ -22,6 +22,10 @@ struct OpenDevice {
 /// input is refused at once, and nothing closes the device: the process should end by std::_Exit.
 std::shared_future<OpenDevice> start_device(DeviceChoice choice);
 
+/// OpenMP's threads spin at a barrier, so a loop stalls if one of them shares its core with the
+/// driver's threads or with warm_up. This gives the calling thread's loops two cores less.
+void leave_cores_to_cuda();
+
 /// On a GPU, has cuBLAS load its kernels on another thread while the run sets up its basis.
 void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals);
 

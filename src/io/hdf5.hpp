@@ -40,19 +40,29 @@ class Handle {
   std::int64_t id_;
 };
 
+/// Is filled from its first element to its last, in pieces of any size.
 /// T is std::int16_t, int, double or Complex<double>.
 template <class T>
 class Dataset {
  public:
-  Dataset(Handle handle, Shape shape) : handle_{std::move(handle)}, shape_{std::move(shape)} {}
+  Dataset(Handle handle, Shape shape);
 
-  void write(std::span<const T> values) const;
-  /// Fills the part whose slowest index is `index`.
-  void write_slice(Index index, std::span<const T> values) const;
+  void append(std::span<const T> values);
+  /// Throws ArgumentError if any elements are still to come.
+  void require_full() const;
 
  private:
+  Index length_of_chunk() const;
+  void write_chunk();
+
   Handle handle_;
   Shape shape_;
+  Shape chunk_;
+  /// Where the chunk that is being filled starts.
+  Shape corner_;
+  std::vector<T> buffer_;
+  Index n_buffered_ = 0;
+  Index n_missing_;
 };
 
 /// A new file. The groups in a dataset's path are made as needed.
@@ -69,7 +79,9 @@ class Writer {
   template <class T>
   void write(const std::string& path, const std::string& units, const std::vector<T>& values,
              const Shape& shape) {
-    create<T>(path, units, shape).write(values);
+    Dataset<T> dataset = create<T>(path, units, shape);
+    dataset.append(values);
+    dataset.require_full();
   }
   template <class T>
   void write(const std::string& path, const std::string& units, const std::vector<T>& values) {
@@ -77,7 +89,7 @@ class Writer {
   }
   template <class T>
   void write_scalar(const std::string& path, const std::string& units, T value) {
-    create<T>(path, units, {}).write({&value, 1});
+    create<T>(path, units, {}).append({&value, 1});
   }
   /// As an array of UTF-8 strings of one length, for those of variable length get no checksum.
   void write_texts(const std::string& path, const std::vector<std::string>& texts);

@@ -1,4 +1,7 @@
+#include <endian.h>
+
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <numeric>
 
@@ -20,17 +23,17 @@ Index element_count(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>{});
 }
 
-void require_size(const Shape& shape, Index size) {
-  if (size == element_count(shape)) return;
-  throw ArgumentError{std::to_string(size) + " values for a dataset of " +
-                      std::to_string(element_count(shape))};
+/// Small data lie in the dataset's header, which has a checksum; the rest get one per chunk.
+bool is_compact(const Shape& shape, Index element_bytes) {
+  return element_count(shape) * element_bytes <= 16 << 10;
 }
 
 /// Equal, contiguous pieces, small enough to stay in cache between the copy and the checksum.
-Dimensions chunk_of(const Shape& shape, Index element_bytes) {
+Shape chunk_of(const Shape& shape, Index element_bytes) {
+  if (is_compact(shape, element_bytes)) return shape;
   constexpr Index chunk_bytes = 512 << 10;
   Index room = chunk_bytes / element_bytes;
-  Dimensions chunk(shape.size());
+  Shape chunk(shape.size());
   for (Index axis = std::ssize(shape) - 1; axis >= 0; --axis) {
     chunk[axis] = ceil_div(shape[axis], ceil_div(shape[axis], std::max<Index>(room, 1)));
     room /= shape[axis];
@@ -38,19 +41,41 @@ Dimensions chunk_of(const Shape& shape, Index element_bytes) {
   return chunk;
 }
 
-/// Small data lie in the dataset's header, which has a checksum; the rest get one per chunk.
 Handle storage_for(const Shape& shape, Index element_bytes) {
-  constexpr Index header_bytes = 16 << 10;
   Handle storage{H5Pcreate(H5P_DATASET_CREATE)};
   check(H5Pset_obj_track_times(storage, false));
-  if (element_count(shape) * element_bytes <= header_bytes) {
+  if (is_compact(shape, element_bytes)) {
     check(H5Pset_layout(storage, H5D_COMPACT));
   } else {
-    const Dimensions chunk = chunk_of(shape, element_bytes);
+    const Shape lengths = chunk_of(shape, element_bytes);
+    const Dimensions chunk(lengths.begin(), lengths.end());
     check(H5Pset_chunk(storage, static_cast<int>(chunk.size()), chunk.data()));
     check(H5Pset_fletcher32(storage));
   }
   return storage;
+}
+
+/// What the library's filter would append to a chunk, but in a form that vectorises: Fletcher's
+/// sums of the big-endian 16-bit words, modulo 65535, with 65535 for a multiple of that.
+std::uint32_t fletcher32(const std::byte* data, Index bytes) {
+  constexpr Index block = 256;  // The weighted sum of so many words fits 32 bits.
+  std::uint64_t sum = 0;
+  std::uint64_t sum_of_sums = 0;
+  for (Index first = 0; first < bytes / 2; first += block) {
+    const auto count = static_cast<std::uint32_t>(std::min(block, bytes / 2 - first));
+    std::uint32_t plain = 0;
+    std::uint32_t weighted = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      std::uint16_t word = 0;
+      std::memcpy(&word, data + 2 * (first + i), 2);
+      plain += be16toh(word);
+      weighted += (count - i) * be16toh(word);
+    }
+    sum_of_sums += count * sum + weighted;
+    sum += plain;
+  }
+  const auto reduced = [](std::uint64_t x) { return x == 0 ? 0 : (x - 1) % 65535 + 1; };
+  return htole32(reduced(sum_of_sums) << 16 | reduced(sum));
 }
 
 void attach(hid_t object, const std::string& name, hid_t type, const void* value) {
@@ -88,23 +113,61 @@ Handle::~Handle() {
 }
 
 template <class T>
-void Dataset<T>::write(std::span<const T> values) const {
-  require_size(shape_, std::ssize(values));
-  if (values.empty()) return;
-  check(H5Dwrite(handle_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+Dataset<T>::Dataset(Handle handle, Shape shape)
+    : handle_{std::move(handle)},
+      shape_{std::move(shape)},
+      chunk_{chunk_of(shape_, sizeof(T))},
+      corner_(shape_.size()),
+      buffer_(element_count(chunk_) + 2),  // With room for the checksum.
+      n_missing_{element_count(shape_)} {}
+
+template <class T>
+void Dataset<T>::append(std::span<const T> values) {
+  if (std::ssize(values) > n_missing_) throw ArgumentError{"too many values for a dataset"};
+  n_missing_ -= std::ssize(values);
+  while (!values.empty()) {
+    const Index count = std::min(std::ssize(values), length_of_chunk() - n_buffered_);
+    std::copy_n(values.begin(), count, buffer_.begin() + n_buffered_);
+    values = values.subspan(count);
+    n_buffered_ += count;
+    if (n_buffered_ == length_of_chunk()) write_chunk();
+  }
 }
 
 template <class T>
-void Dataset<T>::write_slice(Index index, std::span<const T> values) const {
-  Shape slice = shape_;
-  slice.at(0) = 1;
-  require_size(slice, std::ssize(values));
-  const Dimensions count(slice.begin(), slice.end());
-  Dimensions start(slice.size());
-  start[0] = index;
-  const Handle part{H5Dget_space(handle_)};
-  check(H5Sselect_hyperslab(part, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  check(H5Dwrite(handle_, type_of<T>(), space_of(count), part, H5P_DEFAULT, values.data()));
+void Dataset<T>::require_full() const {
+  if (n_missing_ > 0) throw ArgumentError{"too few values for a dataset"};
+}
+
+/// A chunk at an edge is cut short along one axis, and its elements come first in the buffer.
+template <class T>
+Index Dataset<T>::length_of_chunk() const {
+  Index length = 1;
+  for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+    length *= std::min(chunk_[axis], shape_[axis] - corner_[axis]);
+  }
+  return length;
+}
+
+/// Straight to the file, which takes half the time of a write through the library's filter.
+template <class T>
+void Dataset<T>::write_chunk() {
+  if (is_compact(shape_, sizeof(T))) {
+    check(H5Dwrite(handle_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer_.data()));
+    return;
+  }
+  std::fill(buffer_.begin() + std::exchange(n_buffered_, 0), buffer_.end(), T{});
+  auto* const data = reinterpret_cast<std::byte*>(buffer_.data());
+  const Index bytes = element_count(chunk_) * Index{sizeof(T)};
+  const std::uint32_t checksum = fletcher32(data, bytes);
+  std::memcpy(data + bytes, &checksum, sizeof(checksum));
+  const Dimensions corner(corner_.begin(), corner_.end());
+  check(H5Dwrite_chunk(handle_, H5P_DEFAULT, 0, corner.data(), bytes + sizeof(checksum), data));
+  for (Index axis = std::ssize(shape_) - 1; axis >= 0; --axis) {
+    corner_[axis] += chunk_[axis];
+    if (corner_[axis] < shape_[axis]) break;
+    corner_[axis] = 0;
+  }
 }
 
 Writer::Writer(const std::string& file) : file_{create_file(file)} {}

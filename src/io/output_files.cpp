@@ -11,6 +11,7 @@
 #include <fstream>
 #include <random>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
@@ -58,6 +59,19 @@ std::error_code try_creating(const std::string& path) {
   close(descriptor);
   unlink(path.c_str());
   return {};
+}
+
+/// Has the disk take what is written to a file while more is being written, which leaves little for
+/// the flush at the end.
+std::jthread write_behind(const std::string& path) {
+  return std::jthread{[path](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds{500})) {
+      const int descriptor = open(path.c_str(), O_RDONLY);
+      if (descriptor < 0) continue;
+      sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+      close(descriptor);
+    }
+  }};
 }
 
 void flush_to_disk(const std::string& temporary, const std::string& path) {
@@ -132,7 +146,9 @@ void require_distinct(const std::string& output, const std::vector<std::string>&
 void replace_file(const std::string& path, const std::function<void(const std::string&)>& write) {
   const std::string temporary = temporary_name(path);
   try {
+    std::jthread behind = write_behind(temporary);
     write(temporary);
+    behind.request_stop();
     flush_to_disk(temporary, path);
     if (std::rename(temporary.c_str(), path.c_str()) != 0) {
       throw WriteError{path, last_error().message()};

@@ -32,30 +32,36 @@ std::vector<T> components(Triple<T> v) {
 }
 
 /// [row][xyz]
-template <class Stored, class T>
-std::vector<Stored> flattened(const std::vector<Triple<T>>& rows) {
-  std::vector<Stored> values(3 * rows.size());
+template <class T>
+std::vector<T> flattened(const std::vector<Triple<T>>& rows) {
+  std::vector<T> values(3 * rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (int i = 0; i < 3; ++i) values[3 * row + i] = static_cast<Stored>(rows[row][i]);
+    for (int i = 0; i < 3; ++i) values[3 * row + i] = rows[row][i];
   }
   return values;
 }
 
 void write_vectors(Writer& file, const std::string& path, const std::string& units,
                    const std::vector<Vec3>& rows) {
-  file.write(path, units, flattened<double>(rows), {std::ssize(rows), 3});
+  file.write(path, units, flattened(rows), {std::ssize(rows), 3});
+}
+
+template <class Stored>
+void write_triples(Writer& file, const std::string& path, const std::vector<Int3>& rows) {
+  constexpr Index piece = 4096;
+  auto dataset = file.create<Stored>(path, "1", {std::ssize(rows), 3});
+  const auto numbers = host_view(rows).as<int>();
+  for (Index first = 0; first < numbers.size(); first += piece) {
+    const int* const from = &numbers[first];
+    dataset.append(std::vector<Stored>(from, from + std::min(piece, numbers.size() - first)));
+  }
 }
 
 /// Next to the coefficients they are the bulk of a file, hence the short integers.
 void write_miller(Writer& file, const std::string& path, const std::vector<Int3>& miller) {
-  const auto is_short = [](Int3 m) {
-    return std::max({std::abs(m.x), std::abs(m.y), std::abs(m.z)}) <= INT16_MAX;
-  };
-  if (std::all_of(miller.begin(), miller.end(), is_short)) {
-    file.write(path, "1", flattened<std::int16_t>(miller), {std::ssize(miller), 3});
-  } else {
-    file.write(path, "1", flattened<int>(miller), {std::ssize(miller), 3});
-  }
+  int bits = 0;
+  for (const Int3 m : miller) bits |= std::abs(m.x) | std::abs(m.y) | std::abs(m.z);
+  (bits <= INT16_MAX ? write_triples<std::int16_t> : write_triples<int>)(file, path, miller);
 }
 
 void write_origin(Writer& file, const Job& job, const char* status) {
@@ -98,7 +104,7 @@ void write_symmetry(Writer& file, const Symmetry& group) {
   for (const SymmetryOperation& operation : group) {
     for (int row = 0; row < 3; ++row) rows.push_back(operation.rotation[row]);
   }
-  file.write("symmetry/rotations", "1", flattened<int>(rows), {std::ssize(group), 3, 3});
+  file.write("symmetry/rotations", "1", flattened(rows), {std::ssize(group), 3, 3});
   write_vectors(file, "symmetry/translations", "1", column(group, &SymmetryOperation::translation));
 }
 
@@ -204,15 +210,16 @@ void write_orbitals(Writer& file, const Calculation& calculation, const GroundSt
   const int n_spins = calculation.discretization.n_spins;
   for (int k = 0; k < std::ssize(calculation.discretization.kpoints); ++k) {
     const std::string group = "orbitals/" + std::to_string(k);
-    const auto coefficients = file.create<Complex<double>>(
+    auto coefficients = file.create<Complex<double>>(
         group + "/coefficients", "1",
         {n_spins, calculation.electrons.n_bands,
          Index{calculation.discretization.n_components()} * state.n_plane_waves[k]});
     for (int spin = 0; spin < n_spins; ++spin) {
       const OrbitalCoefficients orbitals = state.orbitals(spin, k);
       if (spin == 0) write_miller(file, group + "/miller", orbitals.miller);
-      coefficients.write_slice(spin, orbitals.values);
+      coefficients.append(orbitals.values);
     }
+    coefficients.require_full();
   }
 }
 

@@ -195,6 +195,7 @@ class Batch {
     const MemoryPlan plan = plan_and_announce(job);
     require_space(job.outdir, result_bytes(job, plan));
     const Executor& exec = device_.get().exec;
+    if (exec.is_gpu()) leave_cores_to_cuda();
     CheckpointWriter checkpoints{exec, job, plan, options_.checkpoint_interval};
     const RunHooks hooks = make_hooks(job, checkpoints);
     take_timings();  // Drops what a failed job left.

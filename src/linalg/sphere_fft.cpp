@@ -30,17 +30,25 @@ int fast_length(int length) {
   return length == 126 ? 128 : length;  // The one case where the longer line is clearly faster.
 }
 
-/// Spheres are sorted by y, then x, then z, so that each stick is contiguous.
-std::array<int, 3> sort_key(Int3 miller, Int3 order) {
-  return {miller[order.y], miller[order.x], miller[order.z]};
-}
+/// Grows in the order of sort_sphere, is 0 for G = 0, and changes sign with G.
+class SortKey {
+ public:
+  explicit SortKey(Int3 grid) {
+    const Int3 axes = sphere_axes(grid);
+    weights_[axes.x] = 1;
+    weights_[axes.y] = Index{2} * grid[axes.x];
+    weights_[axes.z] = Index{2} * grid[axes.y] * weights_[axes.y];
+  }
+
+  Index operator()(Int3 m) const { return dot(weights_, {m.x, m.y, m.z}); }
+
+ private:
+  Triple<Index> weights_{};
+};
 
 void check_sphere(const sphere::Sphere& miller, Int3 grid, bool real_functions) {
   sphere::bounds_of(miller, grid, real_functions);
-  const Int3 order = sphere::axis_order(grid);
-  const auto out_of_order = [&](Int3 a, Int3 b) {
-    return sort_key(a, order) >= sort_key(b, order);
-  };
+  const auto out_of_order = [key = SortKey{grid}](Int3 a, Int3 b) { return key(a) >= key(b); };
   require("SphereFft",
           std::adjacent_find(miller.begin(), miller.end(), out_of_order) == miller.end(),
           "a sphere must list each plane wave once, in the order of sort_sphere");
@@ -66,13 +74,19 @@ Int3 fast_grid(Int3 minimum) {
   return {fast_length(minimum.x), fast_length(minimum.y), fast_length(minimum.z)};
 }
 
+/// Each stick is then contiguous.
+Int3 sphere_axes(Int3 grid) {
+  const Int3 order = sphere::axis_order(grid);
+  return {order.z, order.x, order.y};
+}
+
 void sort_sphere(Int3 grid, std::vector<Int3>& miller) {
   check_grid("sort_sphere", grid);
   const sphere::Bounds bounds = sphere::bounds_of(miller, grid, false);
-  const Int3 order = sphere::axis_order(grid);
+  const Int3 axes = sphere_axes(grid);
   std::vector<Int3> sorted(miller.size());
   // A counting sort for each index, the least significant first.
-  for (const int axis : {order.z, order.x, order.y}) {
+  for (const int axis : {axes.x, axes.y, axes.z}) {
     std::vector<int> starts(bounds.span[axis] + 1);
     for (const Int3& m : miller) ++starts[m[axis] - bounds.lowest[axis] + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -81,9 +95,7 @@ void sort_sphere(Int3 grid, std::vector<Int3>& miller) {
   }
 }
 
-bool in_half_sphere(Int3 grid, Int3 miller) {
-  return sort_key(miller, sphere::axis_order(grid)) >= std::array{0, 0, 0};
-}
+bool in_half_sphere(Int3 grid, Int3 miller) { return SortKey{grid}(miller) >= 0; }
 
 double sphere_fft_workspace_bytes(Memory memory, Int3 grid) {
   // One pack needs at most the sticks of a quarter of the grid in 128-byte elements on the CPU, or

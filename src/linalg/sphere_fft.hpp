@@ -15,6 +15,9 @@ namespace swell::linalg {
 /// A grid at least `minimum` long on each axis on which the transforms are fastest.
 Int3 fast_grid(Int3 minimum);
 
+/// The axes of the grid by which sort_sphere orders, the least significant first.
+Int3 sphere_axes(Int3 grid);
+
 /// Puts a sphere's (signed) Miller indices into the order in which SphereFft wants them.
 void sort_sphere(Int3 grid, std::vector<Int3>& miller);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "basis/spheres.hpp"
 #include "hamiltonian/augmentation_charges.hpp"
 #include "linalg/sphere_fft.hpp"
 #include "scf/mixer.hpp"
@@ -11,11 +12,6 @@ namespace swell {
 namespace {
 
 constexpr double complex_bytes = sizeof(Complex<double>);
-
-/// The number of G-vectors with ½G² ≤ cutoff.
-double sphere_size(const Lattice& lattice, double cutoff) {
-  return lattice.volume() * std::pow(2 * cutoff, 1.5) / (6 * pi * pi);
-}
 
 template <class Functions>
 double with_all_m(const Functions& radial_functions) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/timer.hpp"
+
 namespace swell {
 namespace {
 
@@ -87,6 +89,7 @@ void scale_pairs(const std::vector<Int3>& miller, MatrixView<Complex<double>> ps
 }  // namespace
 
 DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
+  const Timer timer{basis.executor(), "density to the host"};
   DensityCoefficients result{.miller = basis.miller(), .values = to_host(rho.field)};
   sum_and_difference(result.values, rho.field.extent(0), 0.5);
   if (rho.occupancies.size() > 0) result.occupancies = to_host(rho.occupancies);

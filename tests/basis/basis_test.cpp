@@ -58,7 +58,7 @@ TEST_F(Spheres, HoldExactlyTheVectorsWithinTheirCutoffs) {
     for (std::size_t s = 0; s < sizes.size(); ++s)
       sizes[s] += m.x >= 0 && energy(to_real(m)) <= cutoffs[s] ? 1 : 0;
   }
-  EXPECT_EQ(wave_sphere(lattice, k, 7), waves);
+  EXPECT_EQ(wave_sphere(lattice, k, 7, {0, 1, 2}, false), waves);
 
   const NestedSpheres spheres = field_spheres(exec, lattice, lattice, cutoffs);
   ASSERT_EQ(spheres.sizes, sizes);

@@ -52,9 +52,9 @@ TEST_F(OutputFile, SlicesOfAnyShapeReadBackAsWritten) {
     const std::vector<double> values = counting(shape[0] * slice);
     hdf5::Writer writer{path()};
     {
-      const auto dataset = writer.create<double>("a/b", "bohr", shape);
+      auto dataset = writer.create<double>("a/b", "bohr", shape);
       for (Index i = 0; i < shape[0]; ++i) {
-        dataset.write_slice(i, std::span{values}.subspan(i * slice, slice));
+        dataset.append(std::span{values}.subspan(i * slice, slice));
       }
     }
     writer.close();
