@@ -18,6 +18,8 @@ dependencies:
   - pugixml
   - nlohmann_json
   - cli11
+  # For several ranks. On a cluster, leave this out and build with the MPI of its modules.
+  - openmpi
   # The GPU back end. Leave these out where the machine has a CUDA Toolkit, or no GPU.
   - cuda-version=13
   - cuda-nvcc
@@ -25,6 +27,7 @@ dependencies:
   - libcublas-dev
   - libcufft-dev
   - libcusolver-dev
+  - nccl
   - python>=3.10
   - pip
   - scikit-build-core

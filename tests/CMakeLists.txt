@@ -48,6 +48,18 @@ if(SWELL_HAS_CUDA)
   add_test(NAME physics_gpu COMMAND physics_tests_gpu)
 endif()
 
+# The sharing of work. Three ranks allow pools of unequal size.
+if(TARGET swell_mpi)
+  add_executable(ranks_tests ranks/ranks_test.cpp)
+  target_link_libraries(ranks_tests PRIVATE test_support swell::swell)
+  add_test(NAME ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3
+                              $<TARGET_FILE:ranks_tests>)
+  set(environment OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+                  OMPI_MCA_rmaps_base_oversubscribe=1
+                  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  set_tests_properties(ranks PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endif()
+
 # tests/fuzz/run builds these with clang. They are listed so that the linter knows their flags.
 file(GLOB files fuzz/*.cpp)
 add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${files})

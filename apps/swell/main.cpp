@@ -5,7 +5,6 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <sstream>
 
 #include "io/output_files.hpp"
@@ -22,15 +21,16 @@ namespace {
 constexpr const char* footer = R"(Examples:
   swell si.in > si.out
   swell --device gpu --json si.json -in si.in
+  mpirun -np 4 swell -nk 2 -in si.in
   swell check si.in
   swell inspect si.h5
 
-pw.x's flags for its parallel layout (-nk, -nd, -nt, -nb, -ni, -pd) are accepted and ignored.
+pw.x's other flags for its parallel layout (-nd, -nt, -nb, -ni, -pd) are accepted and ignored.
 
 Environment:
   ESPRESSO_PSEUDO, ESPRESSO_TMPDIR  the defaults of pseudo_dir and outdir
-  OMP_NUM_THREADS                   how many cores to use; default: all
-  CUDA_VISIBLE_DEVICES              which GPU to use
+  OMP_NUM_THREADS                   how many cores to use; default: all, shared among the ranks
+  CUDA_VISIBLE_DEVICES              which GPUs to use
 
 Exit status:
   0 done, 1 bad input or a refused request, 2 not converged,
@@ -96,7 +96,8 @@ void add_run_options(CLI::App& app, CommandLine& line) {
   app.add_option("--pseudo-dir", run.overrides.pseudo_dir, "Overrides the input's pseudo_dir")
       ->type_name("DIR");
   app.add_option("--json", run.json, "Also writes the results as JSON")->type_name("FILE");
-  app.add_option("--max-memory", run.max_memory, "Such as 20G; default: what is free")
+  app.add_option("--max-memory", run.max_memory,
+                 "For each rank, such as 20G; default: what is free")
       ->transform(CLI::AsNumberWithUnit(sizes))
       ->option_text("SIZE");
   app.add_flag("--restart", run.restart, "Continues from the checkpoint, if there is one");
@@ -104,11 +105,16 @@ void add_run_options(CLI::App& app, CommandLine& line) {
                  "Default: so that they take under 3% of the time")
       ->check(CLI::Range(0.0, 1e9))
       ->option_text("SECONDS");
+  app.add_option("--nk,--npool,--npools", run.n_pools,
+                 "Pools of ranks that share out k-points and spins; default: the fastest")
+      ->check(CLI::NonNegativeNumber)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+      ->option_text("N");
 
   CLI::App* unlisted = app.add_option_group("");
   for (const char* names :
-       {"--nk,--npool,--npools", "--nd,--ndiag,--northo", "--nt,--ntg,--ntask_groups",
-        "--nb,--nband,--nbgrp,--nband_group", "--ni,--nimage,--nimages", "--nyfft", "--pd"}) {
+       {"--nd,--ndiag,--northo", "--nt,--ntg,--ntask_groups", "--nb,--nband,--nbgrp,--nband_group",
+        "--ni,--nimage,--nimages", "--nyfft", "--pd"}) {
     unlisted->add_option(names)->type_name("VALUE")->multi_option_policy(
         CLI::MultiOptionPolicy::TakeLast);
   }
@@ -118,6 +124,9 @@ void add_subcommands(CLI::App& app, CommandLine& line) {
   app.require_subcommand(0, 1);
   CLI::App* check = app.add_subcommand("check", "Validates inputs; prints their sizes and memory");
   add_input_files(*check, line.run.files);
+  check->add_option("--ranks", line.run.n_ranks, "Plans for so many ranks")
+      ->check(CLI::Range(1, 1 << 14))
+      ->option_text("N");
   // Only now, or CLI11 2.7 refuses options whose names the parent has too.
   check->fallthrough()->footer("It takes the options of a run too: see 'swell --help'.");
   app.add_subcommand("inspect", "Describes a result or checkpoint, and tests its checksums")
@@ -146,6 +155,7 @@ void refuse_unsupported(const CommandLine& line) {
 }
 
 ExitStatus execute(int argc, char** argv) {
+  join_ranks();
   CLI::App app{"Plane-wave density-functional theory on GPUs and CPUs, from pw.x's inputs.",
                "swell"};
   CommandLine line;
@@ -191,6 +201,5 @@ int main(int argc, char** argv) {
     spdlog::error("cannot write to stdout.");
     status = ExitStatus::failed;
   }
-  // All output is flushed. Destructors would only wait for CUDA to start or to shut down.
-  std::_Exit(static_cast<int>(status));
+  swell::leave_ranks(static_cast<int>(status));
 }

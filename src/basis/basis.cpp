@@ -25,6 +25,13 @@ Int3 smooth_shape(const Lattice& lattice, const Discretization& discretization) 
   return linalg::fast_grid({2 * m.x + 1, 2 * m.y + 1, 2 * m.z + 1});
 }
 
+Batching for_blocks(Batching batching, Index n_blocks) {
+  batching.ranks = batching.ranks.for_blocks(n_blocks);
+  // The ranks of a pool go through their batches in step.
+  if (!batching.ranks.pool().is_alone()) batching.concurrent_batches = 1;
+  return batching;
+}
+
 }  // namespace
 
 Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& reference,
@@ -33,16 +40,35 @@ Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& refere
       lattice_{lattice},
       n_spins_{discretization.n_spins},
       n_fields_{discretization.n_fields()},
-      batching_{batching},
+      batching_{for_blocks(batching, discretization.n_blocks())},
       spheres_{field_spheres(exec, lattice, reference, nested_cutoffs(discretization))},
       dense_{make_grid(discretization.grid, dense_sphere)},
       smooth_{make_grid(smooth_shape(reference, discretization), smooth_sphere)},
       coarse_{make_grid(fft_grid(reference, discretization.wave_cutoff), coarse_sphere)},
-      waves_{exec, lattice, reference, discretization, smooth_.shape()} {}
+      waves_{exec, lattice, reference, discretization, smooth_.shape(), ranks()} {}
 
 Grid Basis::make_grid(Int3 shape, int sphere) const {
   const GVectors all{spheres_.miller.view(), spheres_.cartesian.view()};
   return {exec_, volume(), shape, all.slice(0, spheres_.sizes[sphere])};
+}
+
+std::vector<double> Basis::of_all_pools(const std::vector<double>& table) const {
+  const Index row = std::ssize(table) / waves_.n_blocks();
+  std::vector<double> all(row * waves_.n_kpoints() * n_spins_);
+  for (Index block = 0; block < waves_.n_blocks(); ++block) {
+    std::copy_n(table.begin() + row * block, row, all.begin() + row * waves_.number(block));
+  }
+  ranks().add_up_pools(host_view(all));
+  return all;
+}
+
+std::vector<double> Basis::of_this_pool(const std::vector<double>& table) const {
+  const Index row = std::ssize(table) / (waves_.n_kpoints() * n_spins_);
+  std::vector<double> own(row * waves_.n_blocks());
+  for (Index block = 0; block < waves_.n_blocks(); ++block) {
+    std::copy_n(table.begin() + row * waves_.number(block), row, own.begin() + row * block);
+  }
+  return own;
 }
 
 std::vector<Batch> Basis::batches() const {

@@ -9,7 +9,6 @@
 #include "basis/grid.hpp"
 #include "basis/plane_waves.hpp"
 #include "basis/spheres.hpp"
-#include "core/communicator.hpp"
 
 namespace swell {
 
@@ -39,11 +38,15 @@ class Basis {
   const Grid& coarse() const { return coarse_; }
   /// The largest |G| of the dense grid's sphere.
   double reach() const { return spheres_.reach; }
-  std::vector<Int3> miller() const { return to_host(spheres_.miller); }
+  /// Of the dense sphere. Any thread may ask.
+  std::vector<Int3> miller() const { return spheres_.miller_on_host(); }
 
   const PlaneWaves& waves() const { return waves_; }
-  const Communicator& k_ranks() const { return k_ranks_; }
-  const Communicator& g_ranks() const { return g_ranks_; }
+  const Ranks& ranks() const { return batching_.ranks; }
+  /// A table with a row for each of this pool's blocks, put together with those of the others.
+  std::vector<double> of_all_pools(const std::vector<double>& table) const;
+  /// This pool's rows of such a table.
+  std::vector<double> of_this_pool(const std::vector<double>& table) const;
 
   const Batching& batching() const { return batching_; }
   std::vector<Batch> batches() const;
@@ -58,8 +61,6 @@ class Basis {
   int n_spins_;
   int n_fields_;
   Batching batching_;
-  Communicator k_ranks_;
-  Communicator g_ranks_;
   NestedSpheres spheres_;
   Grid dense_;
   Grid smooth_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "basis/ranks.hpp"
 #include "core/types.hpp"
 
 namespace swell {
@@ -17,6 +18,7 @@ struct Batching {
   /// Atoms whose projectors are held at once. If not all, they are rebuilt for every use.
   Index atoms_per_chunk = 1;
   Precision precision = Precision::mixed;
+  Ranks ranks;
 };
 
 }  // namespace swell

@@ -26,6 +26,8 @@ struct Discretization {
   /// The spinors carry a magnetization, which may point anywhere.
   bool noncollinear_moments = false;
 
+  /// Pairs of k-point and spin.
+  Index n_blocks() const { return std::ssize(kpoints) * n_spins; }
   /// Of an orbital.
   int n_components() const { return spinors ? 2 : 1; }
   /// Of a density: ρ alone, with m, or with m_x, m_y and m_z.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "basis/spheres.hpp"
+#include "core/parallel.hpp"
 
 namespace swell {
 namespace {
@@ -15,100 +16,139 @@ Int3 nearest_lattice_point(Vec3 k) {
 
 Vec3 central_image(Vec3 k) { return k - to_real(nearest_lattice_point(k)); }
 
-std::vector<std::vector<Int3>> spheres_of_blocks(const Lattice& lattice,
-                                                 const Discretization& discretization, Int3 grid) {
-  const Index n_kpoints = std::ssize(discretization.kpoints);
-  std::vector<std::vector<Int3>> spheres(n_kpoints * discretization.n_spins);
-#pragma omp parallel for if (n_kpoints > 1)
-  for (Index k = 0; k < n_kpoints; ++k) {
-    std::vector<Int3> sphere = wave_sphere(
-        lattice, central_image(discretization.kpoints[k].position), discretization.wave_cutoff,
-        linalg::sphere_axes(grid), discretization.real_orbitals);
-    // Only a density cutoff close to the wave cutoff gives a grid that the sphere can overhang.
-    std::erase_if(sphere, [&](Int3 m) {
-      return 2 * std::abs(m.x) >= grid.x || 2 * std::abs(m.y) >= grid.y ||
-             2 * std::abs(m.z) >= grid.z;
-    });
-    if (discretization.n_spins == 2) spheres[k + n_kpoints] = sphere;
-    spheres[k] = std::move(sphere);
+std::vector<Index> blocks_of_pool(const Ranks& ranks, Index of_all) {
+  std::vector<Index> numbers;
+  const int pool = ranks.pool_number();
+  for (Index number = 0; number < of_all; ++number) {
+    if (ranks.layout().pool_of_block(number) == pool) numbers.push_back(number);
   }
-  return spheres;
+  return numbers;
 }
 
-std::vector<double> each_column_twice(const std::vector<double>& table, Index length) {
-  std::vector<double> doubled;
-  for (auto column = table.begin(); column != table.end(); column += length) {
-    doubled.insert(doubled.end(), column, column + length);
-    doubled.insert(doubled.end(), column, column + length);
+/// Stretching the reciprocal lattice by S lengthens no vector by more than √‖SᵀS‖∞.
+double largest_stretch(const Lattice& lattice, const Lattice& reference) {
+  const Mat3 S = transpose(lattice.reciprocal()) * inverse(transpose(reference.reciprocal()));
+  const Mat3 metric = transpose(S) * S;
+  double largest = 0;
+  for (const Vec3 row : {metric.x, metric.y, metric.z}) {
+    largest = std::max(largest, std::abs(row.x) + std::abs(row.y) + std::abs(row.z));
   }
-  return doubled;
+  return std::sqrt(largest);
+}
+
+/// Fills q, and `kinetic` once for each component of an orbital.
+void fill_wave_vectors(const Executor& exec, const Lattice& lattice, VectorView<const Vec3> k,
+                       MatrixView<const Int3> miller, VectorView<const int> count,
+                       MatrixView<Vec3> q, MatrixView<double> kinetic) {
+  const Mat3 to_cartesian = transpose(lattice.reciprocal());
+  parallel_for(exec, q.extents(), [=] SWELL_KERNEL(Index g, Index block) {
+    const Vec3 v =
+        g < count[block] ? to_cartesian * (k[block] + to_real(miller(g, block))) : Vec3{};
+    q(g, block) = v;
+    for (Index i = g; i < kinetic.extent(0); i += q.extent(0)) kinetic(i, block) = dot(v, v) / 2;
+  });
 }
 
 }  // namespace
 
 PlaneWaves::PlaneWaves(const Executor& exec, const Lattice& lattice, const Lattice& reference,
-                       const Discretization& discretization, Int3 grid)
+                       const Discretization& discretization, Int3 grid, const Ranks& ranks)
     : real_{discretization.real_orbitals},
       n_components_{discretization.n_components()},
       kpoints_{discretization.kpoints},
-      spheres_{spheres_of_blocks(reference, discretization, grid)},
+      numbers_{blocks_of_pool(ranks, discretization.n_blocks())},
+      spheres_{find_spheres(reference, discretization.wave_cutoff, grid)},
+      reach_{std::sqrt(2 * discretization.wave_cutoff) * largest_stretch(lattice, reference)},
       ffts_{linalg::SphereFft<double>{exec, grid, spheres_, real_},
             linalg::SphereFft<float>{exec, grid, spheres_, real_}} {
+  std::vector<double> sizes(discretization.n_blocks());
+  for (Index block = 0; block < n_blocks(); ++block) {
+    sizes[number(block)] = static_cast<double>(spheres_[block].size());
+  }
+  // Columns that start on a 128-byte line are the fastest to read.
+  const auto most = static_cast<Index>(*std::max_element(sizes.begin(), sizes.end()));
+  const Index length = round_up(ceil_div(most, ranks.pool().size()), 8);
+  first_row_ = length * ranks.pool().rank();
+  ranks.add_up_pools(host_view(sizes));
+  sizes_.assign(sizes.begin(), sizes.begin() + n_kpoints());
+
+  std::vector<Int3> miller = host_vector<Int3>(length * n_blocks());
+  std::vector<Vec3> k;
   std::vector<int> counts;
   std::vector<int> spins;
   for (Index block = 0; block < n_blocks(); ++block) {
-    counts.push_back(static_cast<int>(spheres_[block].size()));
+    const Range rows = clipped({first_row_, length}, std::ssize(spheres_[block]));
+    std::copy_n(spheres_[block].begin() + rows.first, rows.count, &miller[block * length]);
+    k.push_back(central_image(kpoint(block).position));
+    counts.push_back(static_cast<int>(rows.count));
     spins.push_back(spin(block));
   }
-  // Columns that start on a 128-byte line are the fastest to read.
-  const Index length = round_up(*std::max_element(counts.begin(), counts.end()), 8);
-  std::vector<Int3> miller = host_vector<Int3>(length * n_blocks());
-  std::vector<Vec3> q = host_vector<Vec3>(length * n_blocks());
-  std::vector<double> kinetic = host_vector<double>(length * n_blocks());
-  const Mat3 to_cartesian = transpose(lattice.reciprocal());
-#pragma omp parallel for if (n_blocks() > 1)
-  for (Index block = 0; block < n_blocks(); ++block) {
-    const Vec3 k = central_image(kpoint(block).position);
-    Index i = block * length;
-    for (const Int3 m : spheres_[block]) {
-      miller[i] = m;
-      q[i] = to_cartesian * (k + to_real(m));
-      kinetic[i] = dot(q[i], q[i]) / 2;
-      ++i;
-    }
-  }
-  reach_ = std::sqrt(2 * *std::max_element(kinetic.begin(), kinetic.end()));
   miller_ = to_device<2>(exec, miller, {length, n_blocks()});
-  q_ = to_device<2>(exec, q, {length, n_blocks()});
-  kinetic_ = to_device<2>(exec, kinetic, {length, n_blocks()});
   counts_ = to_device(exec, counts);
   spins_ = to_device(exec, spins);
+  device_numbers_ = to_device(exec, numbers_);
+  q_ = {exec, miller_.extents()};
+  kinetic_ = {exec, {orbital_length(), n_blocks()}};
+  fill_wave_vectors(exec, lattice, to_device(exec, k).view(), miller_.view(), counts_.view(),
+                    q_.view(), kinetic_.view());
   if (!discretization.spinors) return;
-  spinor_kinetic_ =
-      to_device<2>(exec, each_column_twice(kinetic, length), {2 * length, n_blocks()});
   std::vector<int> fields;
   for (int field = 0; field < 4; ++field) fields.insert(fields.end(), n_blocks(), field);
   same_fields_ = to_device<2>(exec, fields, {n_blocks(), 4});
 }
 
+std::vector<std::vector<Int3>> PlaneWaves::find_spheres(const Lattice& lattice, double cutoff,
+                                                        Int3 grid) const {
+  const Index n_distinct = n_distinct_blocks();
+  std::vector<std::vector<Int3>> spheres(n_blocks());
+#pragma omp parallel for if (n_distinct > 1)
+  for (Index block = 0; block < n_distinct; ++block) {
+    spheres[block] = wave_sphere(lattice, central_image(kpoint(block).position), cutoff,
+                                 linalg::sphere_axes(grid), real_);
+    // Only a density cutoff close to the wave cutoff gives a grid that the sphere can overhang.
+    std::erase_if(spheres[block], [&](Int3 m) {
+      return 2 * std::abs(m.x) >= grid.x || 2 * std::abs(m.y) >= grid.y ||
+             2 * std::abs(m.z) >= grid.z;
+    });
+    if (n_distinct < n_blocks()) spheres[block + n_distinct] = spheres[block];
+  }
+  return spheres;
+}
+
+Index PlaneWaves::n_distinct_blocks() const {
+  const Index half = n_blocks() / 2;
+  const auto are_partners = [&](Index up, Index down) { return down == up + n_kpoints(); };
+  const auto middle = numbers_.begin() + half;
+  return std::equal(numbers_.begin(), middle, middle, numbers_.end(), are_partners) ? half
+                                                                                    : n_blocks();
+}
+
+std::optional<Index> PlaneWaves::find_block(int spin, int k) const {
+  const Index wanted = k + n_kpoints() * spin;
+  const auto found = std::lower_bound(numbers_.begin(), numbers_.end(), wanted);
+  if (found == numbers_.end() || *found != wanted) return std::nullopt;
+  return found - numbers_.begin();
+}
+
 Index PlaneWaves::smallest_dimension() const {
-  Index fewest = length();
-  for (const auto& sphere : spheres_) fewest = std::min(fewest, std::ssize(sphere));
+  const Index fewest = *std::min_element(sizes_.begin(), sizes_.end());
   return real_ ? 2 * fewest - 1 : n_components_ * fewest;
 }
 
 std::vector<Int3> PlaneWaves::miller(Index block) const {
   std::vector<Int3> miller = spheres_[block];
-  for (Int3& m : miller) m -= nearest_lattice_point(kpoint(block).position);
+  const Int3 shift = nearest_lattice_point(kpoint(block).position);
+  for (Int3& m : miller) m -= shift;
   return miller;
 }
 
 PlaneWaveView PlaneWaves::view(Batch batch) const {
   return {.miller = miller_.view().slice(1, batch.first, batch.size),
           .q = q_.view().slice(1, batch.first, batch.size),
-          .kinetic = kinetic_.view().slice(1, batch.first, batch.size),
+          .kinetic = orbital_kinetic(batch).slice(0, 0, length()),
           .count = counts_.view().slice(0, batch.first, batch.size),
           .spin = spins_.view().slice(0, batch.first, batch.size),
+          .number = device_numbers_.view().slice(0, batch.first, batch.size),
           .real = real_};
 }
 

@@ -38,6 +38,7 @@ class Rows {
     };
     const double nearest = -dot(row, b_.x) / dot(b_.x, b_.x);
     const double half2 = square(nearest) + (2 * cutoff - dot(row, row)) / dot(b_.x, b_.x);
+    if (half2 < -1e-6) return {0, 0};
     const double half = std::sqrt(std::max(half2, 0.0));
     Interval inside{static_cast<int>(std::floor(nearest - k_.x - half)),
                     static_cast<int>(std::ceil(nearest - k_.x + half)) + 1};
@@ -50,13 +51,6 @@ class Rows {
   Mat3 a_;
   Mat3 b_;
   Vec3 k_;
-};
-
-/// Consecutive G-vectors along b₁, and their place in the list.
-struct Run {
-  Int3 first;
-  int length;
-  Index position;
 };
 
 }  // namespace
@@ -78,17 +72,27 @@ std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff, Int
   return miller;
 }
 
+std::vector<Int3> NestedSpheres::miller_on_host() const {
+  std::vector<Int3> list;
+  list.reserve(sizes.back());
+  map_pages(list.data(), sizes.back() * sizeof(Int3));
+  for (const Run& run : runs) {
+    for (int i = 0; i < run.length; ++i) list.push_back(run.first + Int3{i, 0, 0});
+  }
+  return list;
+}
+
 NestedSpheres field_spheres(const Executor& exec, const Lattice& lattice, const Lattice& reference,
                             const std::vector<double>& cutoffs) {
   const Rows rows{reference, {}};
   const Mat3 to_cartesian = transpose(lattice.reciprocal());
   NestedSpheres spheres;
-  std::vector<Run> all_runs{{.first = {}, .length = 1, .position = 0}};
+  spheres.runs = {{.first = {}, .length = 1, .position = 0}};
   Index size = 1;
   const auto add_run = [&](int first, int end, int y, int z) {
     first = std::max(first, y == 0 && z == 0 ? 1 : 0);
     if (first >= end) return;
-    all_runs.push_back({{first, y, z}, end - first, size});
+    spheres.runs.push_back({{first, y, z}, end - first, size});
     size += end - first;
     for (const int x : {first, end - 1}) {
       spheres.reach = std::max(spheres.reach, norm(to_cartesian * to_real(Int3{x, y, z})));
@@ -96,13 +100,14 @@ NestedSpheres field_spheres(const Executor& exec, const Lattice& lattice, const 
   };
   double inner_cutoff = -1;
   for (const double cutoff : cutoffs) {
-    rows.for_each(cutoff, [&](int y, int z) {
+    const auto add_row = [&](int y, int z) {
       const Interval outer = rows.within(cutoff, y, z);
       Interval inner = rows.within(inner_cutoff, y, z);
       if (inner.first == inner.end) inner = {outer.end, outer.end};
       add_run(outer.first, inner.first, y, z);
       add_run(inner.end, outer.end, y, z);
-    });
+    };
+    if (cutoff > inner_cutoff) rows.for_each(cutoff, add_row);
     spheres.sizes.push_back(size);
     inner_cutoff = cutoff;
   }
@@ -111,10 +116,10 @@ NestedSpheres field_spheres(const Executor& exec, const Lattice& lattice, const 
   spheres.cartesian = {exec, {size}};
   const auto miller = spheres.miller.view();
   const auto cartesian = spheres.cartesian.view();
-  const Array<Run> device_runs = to_device(exec, all_runs);
+  const auto device_runs = to_device(exec, spheres.runs);
   const auto runs = device_runs.view();
   for_each_team(exec, {.teams = runs.size(), .threads = 32}, [=] SWELL_KERNEL(Team team) {
-    const Run run = runs[team.index()];
+    const NestedSpheres::Run run = runs[team.index()];
     team.for_each(run.length, [&](int i) {
       const Int3 m = run.first + Int3{i, 0, 0};
       miller[run.position + i] = m;

@@ -20,12 +20,22 @@ std::vector<Int3> wave_sphere(const Lattice& lattice, Vec3 k, double cutoff, Int
 
 /// The G-vectors of real fields. As f(−G) = f(G)*, only those with m₁ ≥ 0 are kept.
 struct NestedSpheres {
+  /// Consecutive G-vectors along b₁, and their place in the list.
+  struct Run {
+    Int3 first;
+    int length;
+    Index position;
+  };
+
   /// G = 0 comes first, and each sphere is a leading part of the list.
   Array<Int3> miller;
   Array<Vec3> cartesian;
   std::vector<Index> sizes;
   /// The largest |G|.
   double reach = 0;
+  std::vector<Run> runs;
+
+  std::vector<Int3> miller_on_host() const;
 };
 
 /// For ascending cutoffs of ½G² in the `reference` lattice, from which `lattice` may be strained.

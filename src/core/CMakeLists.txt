@@ -1,3 +1,3 @@
 swell_sources(swell_linalg
-  CPU error.cpp executor.cpp gpu_twin.cpp memory_pool.cpp timer.cpp
+  CPU communicator.cpp error.cpp executor.cpp gpu_twin.cpp memory_pool.cpp timer.cpp
   CUDA cuda_device.cu)

@@ -20,16 +20,19 @@ inline void check(cudaError_t status) {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(Allocation allocation);
+  CudaDevice(Allocation allocation, int card);
   ~CudaDevice() override;
 
   std::string name() const override { return properties_.name; }
+  std::size_t identity() const override;
   std::size_t free_bytes() const override;
   MemoryPool& pool() override { return pool_; }
   void copy(void* to, const void* from, std::size_t bytes) override;
   void zero(void* data, std::size_t bytes) override;
   void synchronize() override;
 
+  /// CUDA's current GPU is a setting of each thread, and this one may have been opened on another.
+  void make_current() const { check(cudaSetDevice(card_)); }
   cudaStream_t stream() const { return stream_; }
   const cudaDeviceProp& properties() const { return properties_; }
 
@@ -42,6 +45,7 @@ class CudaDevice final : public Device {
   }
 
  private:
+  int card_;
   MemoryPool pool_;
   cudaDeviceProp properties_{};
   cudaStream_t stream_{};
@@ -50,7 +54,9 @@ class CudaDevice final : public Device {
 
 inline CudaDevice& cuda(const Executor& exec) {
   if (!exec.is_gpu()) throw std::logic_error{"GPU code was called with a CPU executor"};
-  return static_cast<CudaDevice&>(exec.device());
+  auto& device = static_cast<CudaDevice&>(exec.device());
+  device.make_current();
+  return device;
 }
 
 }  // namespace swell

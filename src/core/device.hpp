@@ -13,6 +13,8 @@ class Device {
   virtual ~Device() = default;
 
   virtual std::string name() const = 0;
+  /// The same for the processes of one machine that share this device's memory.
+  virtual std::size_t identity() const = 0;
   /// Memory that the device could still give to the pool.
   virtual std::size_t free_bytes() const = 0;
   virtual MemoryPool& pool() = 0;

@@ -32,6 +32,7 @@ class CpuDevice final : public Device {
       : pool_{allocate_pages, std::free, allocation == Allocation::pooled} {}
 
   std::string name() const override { return fmt::format("CPU, {} threads", cpu_threads()); }
+  std::size_t identity() const override { return 0; }
 
   /// The kernel's estimate, which counts the page cache as free, within the container's limit.
   std::size_t free_bytes() const override {
@@ -62,11 +63,11 @@ Executor Executor::cpu(Allocation allocation) {
   return {std::make_shared<CpuDevice>(allocation), Memory::host};
 }
 
-Executor Executor::gpu(Allocation allocation) {
-  using Open = Device* (*)(Allocation);
+Executor Executor::gpu(Allocation allocation, std::optional<int> card) {
+  using Open = Device* (*)(Allocation, const std::optional<int>&);
   const auto open = reinterpret_cast<Open>(
       find_in_twin(reinterpret_cast<void*>(&cpu_threads), "swell_open_cuda_device"));
-  return {std::shared_ptr<Device>{open(allocation)}, Memory::gpu};
+  return {std::shared_ptr<Device>{open(allocation, card)}, Memory::gpu};
 }
 
 std::string Executor::name() const { return device_->name(); }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -20,8 +21,9 @@ enum class Allocation { pooled, exact };
 class Executor {
  public:
   static Executor cpu(Allocation allocation = Allocation::pooled);
-  /// Throws DeviceError, with the reason, if there is no usable GPU.
-  static Executor gpu(Allocation allocation = Allocation::pooled);
+  /// Throws DeviceError, with the reason, if there is no usable GPU. Takes CUDA's current one, or
+  /// else number `card`, counting round those that are visible.
+  static Executor gpu(Allocation allocation = Allocation::pooled, std::optional<int> card = {});
 
   Executor() = default;
 

@@ -29,4 +29,15 @@ void* find_in_twin(void* function, const char* symbol) {
   return found;
 }
 
+void* find_in_module(const char* module, const char* symbol) {
+  Dl_info origin{};
+  dladdr(reinterpret_cast<void*>(&find_in_module), &origin);
+  const auto path = std::filesystem::path{origin.dli_fname}.replace_filename(module);
+  if (!std::filesystem::exists(path)) throw DeviceError{path.string() + " was not built"};
+  // MPI's own plug-ins look for its symbols among the global ones.
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (library == nullptr) throw DeviceError{dlerror()};
+  return dlsym(library, symbol);
+}
+
 }  // namespace swell

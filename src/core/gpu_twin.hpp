@@ -18,6 +18,10 @@ namespace swell {
 /// holds `function`. Throws DeviceError if the twin cannot be loaded.
 void* find_in_twin(void* function, const char* symbol = nullptr);
 
+/// The address of a symbol in a module that lies beside swell's libraries. Throws DeviceError if
+/// that was not built or cannot be loaded.
+void* find_in_module(const char* module, const char* symbol);
+
 #ifdef __CUDACC__
 static constexpr bool compiled_for_gpu = true;
 #else

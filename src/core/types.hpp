@@ -23,6 +23,18 @@ using Index = std::ptrdiff_t;
 template <int Rank>
 using Extents = std::array<Index, Rank>;
 
+/// The indices first, …, first + count − 1.
+struct Range {
+  Index first = 0;
+  Index count = 0;
+};
+
+/// The part of a range that lies below `end`.
+constexpr Range clipped(Range range, Index end) {
+  const Index first = range.first < end ? range.first : end;
+  return {first, range.count < end - first ? range.count : end - first};
+}
+
 inline constexpr double pi = std::numbers::pi;
 
 template <class T>

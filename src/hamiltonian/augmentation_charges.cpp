@@ -20,6 +20,7 @@ struct Chunk {
   }
 };
 
+/// Of this rank's share of the G-vectors.
 std::vector<Chunk> chunks(const Basis& basis, const Ions& ions, const Multipoles& multipoles) {
   const auto atoms = ions.members_on_device(multipoles.species());
   const auto bytes_per_g = 8 * (multipoles.size() + 2 * atoms.size() * basis.n_fields());
@@ -27,9 +28,10 @@ std::vector<Chunk> chunks(const Basis& basis, const Ions& ions, const Multipoles
   const Index length = round_up(ceil_div(budget, bytes_per_g), 16);
   const GVectors& all = basis.dense().g_vectors();
   std::vector<Chunk> chunks;
-  for (Index first = 0; first < all.size(); first += length) {
-    chunks.push_back(
-        {first, all.slice(first, std::min(length, all.size() - first)), ions.phases(), atoms});
+  const Range own = basis.ranks().share_of(all.size());
+  for (Index first = own.first; first < own.first + own.count; first += length) {
+    const Index count = clipped({first, length}, own.first + own.count).count;
+    chunks.push_back({first, all.slice(first, count), ions.phases(), atoms});
   }
   return chunks;
 }
@@ -109,6 +111,7 @@ void AugmentationCharges::add_screening(MatrixView<const Complex<double>> V,
                      z.view()[parity], 1, multipoles.of_parity(parity, 0, integrals.view()));
       }
     }
+    basis_.ranks().all().add_up(integrals.view());
     multipoles.add_couplings(integrals.view(), couplings);
   }
 }

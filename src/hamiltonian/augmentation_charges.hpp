@@ -15,6 +15,8 @@ class AugmentationCharges {
  public:
   AugmentationCharges(const Basis& basis, const Ions& ions, const Projectors& projectors);
 
+  // The ranks share out the G-vectors. All but add_screening give this rank's share of their sum.
+
   /// Adds n̂ to density(G, spin).
   void add_density(const SiteMatrices& occupancies, MatrixView<Complex<double>> density) const;
   /// Adds ∫ V Q_ij to the couplings, for V(G, spin).

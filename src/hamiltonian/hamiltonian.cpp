@@ -5,6 +5,7 @@
 #include "hamiltonian/kinetic.hpp"
 #include "linalg/vector_ops.hpp"
 #include "wavefunction/spinors.hpp"
+#include "wavefunction/whole_bands.hpp"
 
 namespace swell {
 
@@ -79,14 +80,13 @@ void BatchHamiltonian::apply(ConstOrbitalViewOf<Real> psi, OrbitalViewOf<Real> h
                              OrbitalViewOf<Real> s_psi) const {
   {
     const Timer timer{basis().executor(), "H: local"};
-    const PlaneWaves& waves = basis().waves();
     const auto& V = std::get<typename linalg::SphereFft<Real>::Multiplier>(H_.local_);
     apply_kinetic(basis(), batch_, psi, h_psi);
     if (basis().n_fields() == 4) {
       apply_magnetic_potential<Real>(basis(), batch_, V, psi, h_psi);
     } else {
-      waves.fft<Real>().multiply(V, waves.spins(), batch_.first, components(basis(), psi),
-                                 components(basis(), h_psi));
+      apply_potential<Real>(basis(), batch_, V, basis().waves().spins(), components(basis(), psi),
+                            components(basis(), h_psi));
     }
   }
   apply_projectors(psi, h_psi, s_psi);

@@ -121,7 +121,7 @@ void Hubbard::add_forces(const State& state, Forces& forces) const {
   Forces own(forces.size());
   for_each_gradient(state, [&](const AtomicFunctions& f, Batch batch, const auto& chunk,
                                ConstOrbitalView w) { f.add_forces(batch, chunk, w, own); });
-  basis().k_ranks().add_up(host_view(own));
+  basis().ranks().all().add_up(host_view(own));
   forces += own;
 }
 
@@ -131,7 +131,7 @@ Mat3 Hubbard::strain_derivative(const State& state) const {
       state, [&](const AtomicFunctions& f, Batch batch, const auto& chunk, ConstOrbitalView w) {
         derivative += f.strain_derivative(batch, chunk, w);
       });
-  return basis().k_ranks().total(derivative);
+  return basis().ranks().all().total(derivative);
 }
 
 }  // namespace swell

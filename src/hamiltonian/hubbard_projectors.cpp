@@ -74,16 +74,16 @@ HubbardProjectors::HubbardProjectors(const Basis& basis, const Ions& ions, const
   if (is_orthonormal(ions)) all_.emplace(atomic_orbitals(basis, ions));
 
   const PlaneWaves& waves = basis.waves();
-  const Batch first_spin{0, waves.n_kpoints()};
+  const Batch distinct{0, waves.n_distinct_blocks()};
   Orbitals p{exec, {waves.length(), chunk_.size, waves.n_blocks()}};
   basis.for_each_batch_concurrently([&](Batch batch) {
-    batch.size = std::min(batch.size, first_spin.size - batch.first);
+    batch.size = std::min(batch.size, distinct.size - batch.first);
     if (batch.size <= 0) return;
     with_scalar_type(basis, [&]<class T>(T) { evaluate<T>(batch, part_of(p.view(), batch)); });
   });
-  if (waves.n_blocks() > first_spin.size) {
-    linalg::convert(exec, part_of(p.view(), first_spin),
-                    part_of(p.view(), {first_spin.size, first_spin.size}));
+  if (waves.n_blocks() > distinct.size) {
+    linalg::convert(exec, part_of(p.view(), distinct),
+                    part_of(p.view(), {distinct.size, distinct.size}));
   }
   OrbitalsOf<float> rounded{exec, p.extents()};
   linalg::convert(exec, p.view(), rounded.view());

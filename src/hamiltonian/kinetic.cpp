@@ -14,7 +14,7 @@ Mat3 Kinetic::strain_derivative(const State& state) const {
   const int n_components = basis_.waves().n_components();
   const auto weights = state.weights;
   const Index length = psi.extent(0);
-  return basis_.k_ranks().total(
+  return basis_.ranks().all().total(
       sum_over<Mat3>(basis_.executor(), q.size(), [=] SWELL_KERNEL(Index i) {
         const Index g = i % length;
         const Index block = i / length;

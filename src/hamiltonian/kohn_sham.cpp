@@ -54,7 +54,8 @@ KohnSham::KohnSham(const Basis& basis, const std::vector<Atom>& atoms,
       ions_{basis, atoms, species},
       projectors_{basis, ions_},
       augmentation_{basis, ions_, projectors_},
-      symmetrizer_{basis.dense(), basis.lattice(), symmetry} {
+      symmetrizer_{basis.dense(), basis.lattice(), symmetry},
+      spin_axis_{conserved_spin_axis(basis, ions_)} {
   if (projectors_.has_overlap()) site_symmetrizer_.emplace(basis, projectors_, symmetry);
   terms_.push_back(std::make_unique<Kinetic>(basis));
   terms_.push_back(std::make_unique<NonlocalPseudopotential>(basis, projectors_, augmentation_));
@@ -102,12 +103,12 @@ Density KohnSham::density(ConstOrbitalView psi, MatrixView<const double> weights
     rho.occupancies = site_symmetrizer_->symmetrized(projectors_.occupancies(psi, weights));
     augmentation_.add_density(rho.occupancies, rho.field.view());
   }
+  basis_.ranks().all().add_up(rho.field.view());
   if (hubbard_ != nullptr) rho.hubbard = hubbard_->occupancies(psi, weights);
   symmetrizer_.symmetrize(rho.field.view());
   to_total_and_magnetization(rho.field);
-  const Vec3 axis = conserved_spin_axis(basis_, ions_);
-  project_on_axis(basis_.executor(), axis, rho.field.view().as<double>());
-  project_on_axis(basis_.executor(), axis, rho.occupancies.view());
+  project_on_axis(basis_.executor(), spin_axis_, rho.field.view().as<double>());
+  project_on_axis(basis_.executor(), spin_axis_, rho.occupancies.view());
   return rho;
 }
 

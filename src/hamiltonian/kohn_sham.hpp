@@ -45,6 +45,7 @@ class KohnSham {
   Projectors projectors_;
   AugmentationCharges augmentation_;
   Symmetrizer symmetrizer_;
+  Vec3 spin_axis_;
   std::optional<SiteSymmetrizer> site_symmetrizer_;
   std::vector<std::unique_ptr<Term>> terms_;
   std::vector<const DensityTerm*> density_terms_;

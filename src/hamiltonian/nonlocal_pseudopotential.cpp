@@ -52,18 +52,17 @@ void NonlocalPseudopotential::add_forces(const State& state, Forces& forces) con
   for_each_gradient(state, [&](Batch batch, const auto& chunk, ConstOrbitalView w) {
     projectors_.functions().add_forces(batch, chunk, w, own);
   });
-  basis_.k_ranks().add_up(host_view(own));
+  augmentation_.add_forces(state.potential, state.rho.occupancies, own);
+  basis_.ranks().all().add_up(host_view(own));
   forces += own;
-  augmentation_.add_forces(state.potential, state.rho.occupancies, forces);
 }
 
 Mat3 NonlocalPseudopotential::strain_derivative(const State& state) const {
-  Mat3 derivative{};
+  Mat3 derivative = augmentation_.strain_derivative(state.potential, state.rho.occupancies);
   for_each_gradient(state, [&](Batch batch, const auto& chunk, ConstOrbitalView w) {
     derivative += projectors_.functions().strain_derivative(batch, chunk, w);
   });
-  return basis_.k_ranks().total(derivative) +
-         augmentation_.strain_derivative(state.potential, state.rho.occupancies);
+  return basis_.ranks().all().total(derivative);
 }
 
 }  // namespace swell

@@ -196,6 +196,7 @@ double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
   const Executor& exec = basis().executor();
   const Timer timer{exec, "one-centre terms"};
   const Index n_spins = basis().n_fields();
+  const Ranks& ranks = basis().ranks();
   double energy = 0;
   for (const auto& [multipoles, tables] : species_) {
     const auto coefficients = multipoles->coefficients(rho.occupancies);
@@ -204,14 +205,17 @@ double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
     const auto c = coefficients.view().reshaped(multipoles->size(), n_atoms, n_spins);
     const auto dc = derivatives.view().reshaped(multipoles->size(), n_atoms, n_spins);
     const Index n_charges = n_spins == 4 ? 1 : n_spins;
-    energy += hartree(exec, tables, c.slice(2, 0, n_charges), dc.slice(2, 0, n_charges));
+    if (ranks.all().is_root()) {
+      energy += hartree(exec, tables, c.slice(2, 0, n_charges), dc.slice(2, 0, n_charges));
+    }
 
     const auto bytes_per_atom =
         static_cast<Index>(tables.weights.bytes()) * (2 * n_field_components + 2) * n_spins;
     const Index chunk =
         ceil_div(static_cast<Index>(augmentation_workspace_bytes(exec.memory())), bytes_per_atom);
-    for (Index first = 0; first < n_atoms; first += chunk) {
-      const Index count = std::min(chunk, n_atoms - first);
+    const Range own = ranks.share_of(n_atoms);
+    for (Index first = own.first; first < own.first + own.count; first += chunk) {
+      const Index count = clipped({first, chunk}, own.first + own.count).count;
       for (const Side side : {all_electron, pseudized}) {
         const SphereXc xc{exec, functional_, tables, multipoles->shapes().functions_on_device(),
                           side};
@@ -221,9 +225,10 @@ double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
                                : xc.add_derivatives(c_part, dc_part);
       }
     }
+    ranks.all().add_up(derivatives.view());
     multipoles->add_couplings(derivatives.view(), total.couplings);
   }
-  return energy;
+  return ranks.all().total(energy);
 }
 
 }  // namespace swell

@@ -178,14 +178,16 @@ SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const doub
 
   SiteMatrices result{exec, {n_elements(), basis_.n_fields()}};
   const auto total = result.view().reshaped(per_block, basis_.n_spins());
-  const auto of_k =
-      of_blocks.view().reshaped(per_block, basis_.waves().n_kpoints(), basis_.n_spins());
+  const auto of_block = of_blocks.view();
+  const auto spins = basis_.waves().spins();
   parallel_for(exec, total.extents(), [=] SWELL_KERNEL(Index e, Index spin) {
     double sum = 0;
-    for (Index k = 0; k < of_k.extent(1); ++k) sum += of_k(e, k, spin);
+    for (Index block = 0; block < spins.size(); ++block) {
+      if (spins[block] == spin) sum += of_block(e, block);
+    }
     total(e, spin) = sum;
   });
-  basis_.k_ranks().add_up(total);
+  basis_.ranks().add_up_pools(total.flat());
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include "io/job_files.hpp"
 #include "io/output_files.hpp"
 #include "io/result_file.hpp"
+#include "io/shared_writing.hpp"
 
 namespace swell {
 namespace {
@@ -55,18 +56,23 @@ void CheckpointPace::record(double began, double ended) {
 
 CheckpointWriter::CheckpointWriter(Executor exec, const Job& job, const MemoryPlan& plan,
                                    std::optional<double> interval)
-    : exec_{std::move(exec)}, job_{job}, pace_{checkpoint_bytes(job, plan), interval} {}
+    : exec_{std::move(exec)},
+      job_{job},
+      ranks_{plan.batching.ranks.all()},
+      pace_{checkpoint_bytes(job, plan), interval} {}
 
 double CheckpointWriter::now() const {
   return std::chrono::duration<double>{std::chrono::steady_clock::now() - start_}.count();
 }
 
 void CheckpointWriter::offer(const std::function<Snapshot()>& fetch) {
-  if (!job_.saves_orbitals || !pace_.is_due(now())) return;
+  if (!job_.saves_orbitals || !ranks_.from_root(pace_.is_due(now()))) return;
   const Timer timer{exec_, "checkpoints"};
   const double began = now();
   try {
-    write_checkpoint_file(checkpoint_path(job_), job_, fetch());
+    Snapshot snapshot = fetch();
+    write_on_root(ranks_, snapshot.state,
+                  [&] { write_checkpoint_file(checkpoint_path(job_), job_, snapshot); });
   } catch (const WriteError& error) {
     spdlog::warn("{}: {} The run goes on.", job_.file, error.what());
   }

@@ -44,6 +44,7 @@ class CheckpointWriter {
 
   Executor exec_;
   const Job& job_;
+  Communicator ranks_;
   CheckpointPace pace_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

@@ -21,12 +21,13 @@ void multiply_zeros(const Executor& exec) {
                small.view(), linalg::Arithmetic::tf32);
 }
 
-OpenDevice open_device(DeviceChoice choice) {
+OpenDevice open_device(DeviceChoice choice, std::optional<int> card, int n_threads) {
+  omp_set_num_threads(n_threads);  // For the CPU's name: this is not the thread that will use it.
   std::string remark;
   if (choice != DeviceChoice::cpu) {
     try {
-      const Executor gpu = Executor::gpu();
-      return {gpu, gpu.name()};
+      const Executor gpu = Executor::gpu(Allocation::pooled, card);
+      return {gpu, gpu.name(), card};
     } catch (const DeviceError& error) {
       remark = fmt::format(" (no usable GPU: {})", error.what());
     }
@@ -40,11 +41,11 @@ OpenDevice open_device(DeviceChoice choice) {
 
 }  // namespace
 
-std::shared_future<OpenDevice> start_device(DeviceChoice choice) {
-  std::packaged_task<OpenDevice(DeviceChoice)> task{open_device};
+std::shared_future<OpenDevice> start_device(DeviceChoice choice, std::optional<int> card) {
+  std::packaged_task task{open_device};
   // Never destroyed: to hand its memory back piece by piece would only delay the exit.
   const auto* const device = new std::shared_future<OpenDevice>{task.get_future()};
-  std::thread{std::move(task), choice}.detach();
+  std::thread{std::move(task), choice, card, cpu_threads()}.detach();
   return *device;
 }
 
@@ -58,7 +59,7 @@ void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals) {
     try {
       if (!device.get().exec.is_gpu()) return;
       // Its own queue, as an executor serves one thread. To free it would stall the other.
-      const Executor& exec = *new Executor{Executor::gpu()};
+      const Executor& exec = *new Executor{Executor::gpu(Allocation::pooled, device.get().card)};
       real_orbitals ? multiply_zeros<double>(exec) : multiply_zeros<Complex<double>>(exec);
       real_orbitals ? multiply_zeros<float>(exec) : multiply_zeros<Complex<float>>(exec);
     } catch (const std::exception&) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <future>
+#include <optional>
 #include <string>
 
 #include "core/executor.hpp"
@@ -15,12 +16,14 @@ struct OpenDevice {
   Executor exec;
   /// Its name and, if it stands in for a GPU, the reason.
   std::string description;
+  /// As Executor::gpu takes it.
+  std::optional<int> card;
 };
 
 /// Opens the device on another thread, as a GPU takes longer to start than an input to read. The
 /// future throws InputError if the choice cannot be met. Nothing joins that thread, so that bad
 /// input is refused at once, and nothing closes the device: the process should end by std::_Exit.
-std::shared_future<OpenDevice> start_device(DeviceChoice choice);
+std::shared_future<OpenDevice> start_device(DeviceChoice choice, std::optional<int> card = {});
 
 /// OpenMP's threads spin at a barrier, so a loop stalls if one of them shares its core with the
 /// driver's threads or with warm_up. This gives the calling thread's loops two cores less.

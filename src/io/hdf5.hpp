@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "core/complex.hpp"
+#include "core/vec3.hpp"
 
 namespace swell::hdf5 {
 
@@ -41,7 +41,7 @@ class Handle {
 };
 
 /// Is filled from its first element to its last, in pieces of any size.
-/// T is std::int16_t, int, double or Complex<double>.
+/// T is int, double or Complex<double>.
 template <class T>
 class Dataset {
  public:
@@ -91,6 +91,8 @@ class Writer {
   void write_scalar(const std::string& path, const std::string& units, T value) {
     create<T>(path, units, {}).append({&value, 1});
   }
+  /// As (n, 3), in 16 bits if they fit. Many are compressed, column by column.
+  void write_triples(const std::string& path, const std::vector<Int3>& rows);
   /// As an array of UTF-8 strings of one length, for those of variable length get no checksum.
   void write_texts(const std::string& path, const std::vector<std::string>& texts);
 
@@ -124,11 +126,11 @@ class Reader {
   /// A dataset's shape, which must match `expected`.
   Shape shape(const std::string& path, const Shape& expected) const;
 
-  /// The finite values of a dataset of that shape, or of the part whose slowest index is `slice`.
-  /// T is int, double or Complex<double>.
+  /// The finite values of a dataset of that shape, or of the `part` that gives ranges of its
+  /// slowest indices. T is int, double or Complex<double>.
   template <class T>
   std::vector<T> read(const std::string& path, const Shape& expected,
-                      std::optional<Index> slice = {}) const;
+                      const std::vector<Range>& part = {}) const;
   double scalar(const std::string& path) const { return read<double>(path, {})[0]; }
   /// Of any shape.
   std::vector<double> numbers(const std::string& path) const;

@@ -12,8 +12,9 @@ Dimensions dimensions_of(hid_t space) {
   return dimensions;
 }
 
-/// A foreign file can claim any size. swell's own are not compressed, so nothing in one is larger
-/// than the file; the factor leaves room for wider types and for a copy that was repacked.
+/// A foreign file can claim any size. swell compresses only Miller indices, which are smaller
+/// than their coefficients, so nothing in its own is larger than the file. The factor leaves room
+/// for wider types and for a copy that was repacked.
 std::size_t bounded_count(hid_t object, const Dimensions& dimensions, std::size_t element_bytes) {
   constexpr double largest_expansion = 16;
   hsize_t file_bytes = 0;
@@ -84,12 +85,14 @@ bool is_finite(T value) {
 }
 
 template <class T>
-std::vector<T> read_values(hid_t dataset, Dimensions count, std::optional<Index> slice) {
+std::vector<T> read_values(hid_t dataset, Dimensions count, const std::vector<Range>& ranges) {
   const Handle part{H5Dget_space(dataset)};
-  if (slice) {
-    Dimensions start(count.size());
-    start.at(0) = *slice;
-    count[0] = 1;
+  Dimensions start(count.size());
+  for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
+    start.at(axis) = ranges[axis].first;
+    count[axis] = ranges[axis].count;
+  }
+  if (!ranges.empty()) {
     check(H5Sselect_hyperslab(part, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
   }
   std::vector<T> values(bounded_count(dataset, count, sizeof(T)));
@@ -230,9 +233,9 @@ Shape Reader::shape(const std::string& path, const Shape& expected) const {
 
 template <class T>
 std::vector<T> Reader::read(const std::string& path, const Shape& expected,
-                            std::optional<Index> slice) const {
+                            const std::vector<Range>& part) const {
   return with_dataset(file_, path, [&](hid_t dataset) {
-    return read_values<T>(dataset, checked_shape(dataset, expected), slice);
+    return read_values<T>(dataset, checked_shape(dataset, expected), part);
   });
 }
 
@@ -256,9 +259,9 @@ void Reader::verify(const std::string& path) const {
   with_dataset(file_, path, read_corners_of_chunks);
 }
 
-#define SWELL_INSTANTIATE(T)                                                                   \
-  template std::vector<T> Reader::read(const std::string&, const Shape&, std::optional<Index>) \
-      const;
+#define SWELL_INSTANTIATE(T)                                             \
+  template std::vector<T> Reader::read(const std::string&, const Shape&, \
+                                       const std::vector<Range>&) const;
 SWELL_INSTANTIATE(int)
 SWELL_INSTANTIATE(double)
 SWELL_INSTANTIATE(Complex<double>)

@@ -1,4 +1,5 @@
 #include <endian.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
@@ -6,6 +7,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/view.hpp"
 #include "io/hdf5_calls.hpp"
 
 namespace swell::hdf5 {
@@ -74,8 +76,19 @@ std::uint32_t fletcher32(const std::byte* data, Index bytes) {
     sum_of_sums += count * sum + weighted;
     sum += plain;
   }
+  if (bytes % 2 == 1) {
+    sum += std::to_integer<unsigned>(data[bytes - 1]) << 8;
+    sum_of_sums += sum;
+  }
   const auto reduced = [](std::uint64_t x) { return x == 0 ? 0 : (x - 1) % 65535 + 1; };
   return htole32(reduced(sum_of_sums) << 16 | reduced(sum));
+}
+
+/// Writes the checksum after the data, which must have room for it, and returns the new length.
+Index append_checksum(std::byte* data, Index bytes) {
+  const std::uint32_t checksum = fletcher32(data, bytes);
+  std::memcpy(data + bytes, &checksum, sizeof(checksum));
+  return bytes + Index{sizeof(checksum)};
 }
 
 void attach(hid_t object, const std::string& name, hid_t type, const void* value) {
@@ -85,14 +98,61 @@ void attach(hid_t object, const std::string& name, hid_t type, const void* value
 }
 
 Handle create_dataset(hid_t file, const std::string& path, const std::string& units, hid_t type,
-                      const Shape& shape) {
+                      const Shape& shape, hid_t storage) {
   const Handle link{H5Pcreate(H5P_LINK_CREATE)};
   check(H5Pset_create_intermediate_group(link, 1));
   Handle dataset{H5Dcreate2(file, path.c_str(), type, space_of({shape.begin(), shape.end()}), link,
-                            storage_for(shape, static_cast<Index>(H5Tget_size(type))),
-                            H5P_DEFAULT)};
+                            storage, H5P_DEFAULT)};
   attach(dataset, "units", text_type(units.size()), units.c_str());
   return dataset;
+}
+
+/// A chunk of one column, as the library's deflate and checksum filters would leave it.
+template <class Stored>
+std::vector<std::byte> deflated_column(std::span<const Int3> rows, Index column, Index length) {
+  std::vector<Stored> values(length);
+  std::transform(rows.begin(), rows.end(), values.begin(),
+                 [=](const Int3& row) { return static_cast<Stored>(row[column]); });
+  uLongf bytes = compressBound(length * sizeof(Stored));
+  std::vector<std::byte> chunk(bytes + sizeof(std::uint32_t));
+  if (compress2(reinterpret_cast<Bytef*>(chunk.data()), &bytes,
+                reinterpret_cast<const Bytef*>(values.data()), length * sizeof(Stored),
+                1) != Z_OK) {
+    return {};
+  }
+  return {chunk.data(), chunk.data() + append_checksum(chunk.data(), static_cast<Index>(bytes))};
+}
+
+/// The columns of a sphere's Miller indices are ramps and steps, which shrink fiftyfold. The
+/// library would compress them on one thread. A few rows are not worth it.
+template <class Stored>
+void write_triples_as(hid_t file, const std::string& path, std::span<const Int3> rows) {
+  constexpr Index length = 1 << 15;
+  const Shape shape{std::ssize(rows), 3};
+  const Handle type = type_of<Stored>();
+  if (shape[0] < length) {
+    const Handle dataset =
+        create_dataset(file, path, "1", type, shape, storage_for(shape, sizeof(Stored)));
+    check(H5Dwrite(dataset, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, rows.data()));
+    return;
+  }
+  std::vector<std::vector<std::byte>> chunks(3 * ceil_div(shape[0], length));
+#pragma omp parallel for schedule(dynamic)
+  for (Index i = 0; i < std::ssize(chunks); ++i) {
+    const Range part = clipped({i / 3 * length, length}, shape[0]);
+    chunks[i] = deflated_column<Stored>(rows.subspan(part.first, part.count), i % 3, length);
+  }
+  const Handle storage{H5Pcreate(H5P_DATASET_CREATE)};
+  check(H5Pset_obj_track_times(storage, false));
+  check(H5Pset_chunk(storage, 2, Dimensions{length, 1}.data()));
+  check(H5Pset_deflate(storage, 1));
+  check(H5Pset_fletcher32(storage));
+  const Handle dataset = create_dataset(file, path, "1", type, shape, storage);
+  for (hsize_t i = 0; i < chunks.size(); ++i) {
+    if (chunks[i].empty()) throw std::bad_alloc{};
+    check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, Dimensions{i / 3 * length, i % 3}.data(),
+                         chunks[i].size(), chunks[i].data()));
+  }
 }
 
 hid_t create_file(const std::string& file) {
@@ -118,7 +178,7 @@ Dataset<T>::Dataset(Handle handle, Shape shape)
       shape_{std::move(shape)},
       chunk_{chunk_of(shape_, sizeof(T))},
       corner_(shape_.size()),
-      buffer_(element_count(chunk_) + 2),  // With room for the checksum.
+      buffer_(element_count(chunk_) + 1),  // With room for the checksum.
       n_missing_{element_count(shape_)} {}
 
 template <class T>
@@ -158,11 +218,9 @@ void Dataset<T>::write_chunk() {
   }
   std::fill(buffer_.begin() + std::exchange(n_buffered_, 0), buffer_.end(), T{});
   auto* const data = reinterpret_cast<std::byte*>(buffer_.data());
-  const Index bytes = element_count(chunk_) * Index{sizeof(T)};
-  const std::uint32_t checksum = fletcher32(data, bytes);
-  std::memcpy(data + bytes, &checksum, sizeof(checksum));
+  const Index bytes = append_checksum(data, element_count(chunk_) * Index{sizeof(T)});
   const Dimensions corner(corner_.begin(), corner_.end());
-  check(H5Dwrite_chunk(handle_, H5P_DEFAULT, 0, corner.data(), bytes + sizeof(checksum), data));
+  check(H5Dwrite_chunk(handle_, H5P_DEFAULT, 0, corner.data(), bytes, data));
   for (Index axis = std::ssize(shape_) - 1; axis >= 0; --axis) {
     corner_[axis] += chunk_[axis];
     if (corner_[axis] < shape_[axis]) break;
@@ -182,7 +240,16 @@ void Writer::set_attribute(const std::string& name, int value) {
 
 template <class T>
 Dataset<T> Writer::create(const std::string& path, const std::string& units, const Shape& shape) {
-  return {create_dataset(file_, path, units, type_of<T>(), shape), shape};
+  return {create_dataset(file_, path, units, type_of<T>(), shape, storage_for(shape, sizeof(T))),
+          shape};
+}
+
+void Writer::write_triples(const std::string& path, const std::vector<Int3>& rows) {
+  const auto numbers = host_view(rows).as<int>();
+  int bits = 0;
+#pragma omp parallel for reduction(| : bits) if (numbers.size() > 1 << 20)
+  for (Index i = 0; i < numbers.size(); ++i) bits |= std::abs(numbers[i]);
+  (bits <= INT16_MAX ? write_triples_as<std::int16_t> : write_triples_as<int>)(file_, path, rows);
 }
 
 void Writer::write_texts(const std::string& path, const std::vector<std::string>& texts) {
@@ -191,7 +258,9 @@ void Writer::write_texts(const std::string& path, const std::vector<std::string>
   std::string padded;
   for (const std::string& text : texts) padded.append(text).append(length - text.size(), '\0');
   const Handle type = text_type(length);
-  const Handle dataset = create_dataset(file_, path, "text", type, {std::ssize(texts)});
+  const Shape shape{std::ssize(texts)};
+  const Handle dataset = create_dataset(file_, path, "text", type, shape,
+                                        storage_for(shape, static_cast<Index>(length)));
   check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, padded.data()));
 }
 
@@ -200,7 +269,6 @@ void Writer::close() { check(H5Fclose(file_.release())); }
 #define SWELL_INSTANTIATE(T) \
   template class Dataset<T>; \
   template Dataset<T> Writer::create(const std::string&, const std::string&, const Shape&);
-SWELL_INSTANTIATE(std::int16_t)
 SWELL_INSTANTIATE(int)
 SWELL_INSTANTIATE(double)
 SWELL_INSTANTIATE(Complex<double>)

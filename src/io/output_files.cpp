@@ -82,6 +82,16 @@ void flush_to_disk(const std::string& temporary, const std::string& path) {
   if (error) throw WriteError{path, error.message()};
 }
 
+/// To free a large old file takes a third as long as to write the new one. Held open, it is freed
+/// only when another thread closes it.
+void rename_over(const std::string& temporary, const std::string& path) {
+  const int old = open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+  const std::error_code error =
+      std::rename(temporary.c_str(), path.c_str()) != 0 ? last_error() : std::error_code{};
+  if (old >= 0) std::thread{close, old}.detach();
+  if (error) throw WriteError{path, error.message()};
+}
+
 }  // namespace
 
 WriteError::WriteError(const std::string& path, const std::string& reason)
@@ -150,9 +160,7 @@ void replace_file(const std::string& path, const std::function<void(const std::s
     write(temporary);
     behind.request_stop();
     flush_to_disk(temporary, path);
-    if (std::rename(temporary.c_str(), path.c_str()) != 0) {
-      throw WriteError{path, last_error().message()};
-    }
+    rename_over(temporary, path);
   } catch (...) {
     unlink(temporary.c_str());
     throw;

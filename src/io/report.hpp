@@ -8,6 +8,7 @@
 
 #include "core/timer.hpp"
 #include "io/input.hpp"
+#include "linalg/gemm.hpp"
 #include "scf/memory_plan.hpp"
 #include "scf/results.hpp"
 
@@ -54,5 +55,8 @@ bool has_spin_orbit_coupling(const Calculation& calculation);
 std::string report_results(const Job& job, const GroundState& state);
 
 std::string report_timings(const std::vector<Timing>& timings, double seconds, double peak_bytes);
+
+/// The root's share of the products and of the traffic.
+std::string report_rank_work(linalg::GemmWork work, const std::vector<Traffic>& traffic);
 
 }  // namespace swell

@@ -32,10 +32,12 @@ std::string coordinates(Vec3 v) {
   return fmt::format("( {:15.10f} {:15.10f} {:15.10f} )", v.x, v.y, v.z);
 }
 
-std::string origin(const Job& job, const std::string& device) {
+std::string origin(const Job& job, const std::string& device, PoolLayout layout) {
   std::string text = report_banner() + entry("input", defused(job.file));
   if (!job.title.empty()) text += entry("title", defused(job.title));
-  return text + entry("device", defused(device)) + "\n";
+  text += entry("device", defused(device));
+  if (layout.n_ranks > 1) text += entry("ranks", layout.n_ranks) + entry("pools", layout.n_pools);
+  return text + "\n";
 }
 
 std::string occupations(const Electrons& electrons) {
@@ -112,7 +114,8 @@ std::string structure(const Job& job) {
 }
 
 std::string memory_table(const MemoryPlan& plan) {
-  std::string text = entry("memory needed", format_bytes(plan.total_bytes()));
+  std::string text = entry("memory needed", format_bytes(plan.total_bytes()) +
+                                                (plan.layout.n_ranks > 1 ? " per rank" : ""));
   for (const MemoryUse& use : plan.uses) {
     text += fmt::format("       {:<26}{}\n", use.purpose, format_bytes(use.bytes));
   }
@@ -179,9 +182,9 @@ std::string report_kpoints(const Job& job) {
 
 std::string report_header(const Job& job, const std::string& device, const MemoryPlan& plan) {
   const Calculation& calculation = job.calculation;
-  return origin(job, device) + model(calculation) + basis(calculation.discretization, plan) +
-         species_table(calculation.species) + structure(job) + report_kpoints(job) +
-         memory_table(plan);
+  return origin(job, device, plan.layout) + model(calculation) +
+         basis(calculation.discretization, plan) + species_table(calculation.species) +
+         structure(job) + report_kpoints(job) + memory_table(plan);
 }
 
 }  // namespace swell

@@ -199,4 +199,15 @@ std::string report_timings(const std::vector<Timing>& timings, double seconds, d
                             "peak memory", format_bytes(peak_bytes));
 }
 
+std::string report_rank_work(linalg::GemmWork work, const std::vector<Traffic>& traffic) {
+  std::string text =
+      fmt::format("     work of rank 0\n       {:<24}= {:.3e} flop in FP64, {:.3e} in FP32\n",
+                  "GEMM", work.double_precision, work.single_precision);
+  for (const Traffic& kind : traffic) {
+    text += fmt::format("       {:<24}= {:.3e} bytes in {} calls\n", kind.operation, kind.bytes,
+                        kind.calls);
+  }
+  return text + "\n";
+}
+
 }  // namespace swell

@@ -7,6 +7,7 @@
 
 #include "io/ionic_history.hpp"
 #include "io/job_files.hpp"
+#include "io/launch.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
 #include "io/saved_run.hpp"
@@ -16,10 +17,6 @@ namespace swell {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::function<OrbitalCoefficients(int, int)> orbitals_of(const SavedRun& saved) {
-  return [saved](int spin, int k) { return saved.orbitals(spin, k); };
-}
 
 std::optional<IonicState> ions_of(const SavedRun& saved, const Job& job) {
   if (!job.motion || saved.kind() != job.kind) return std::nullopt;
@@ -67,7 +64,7 @@ void require_same_run(const SavedRun& saved, const std::optional<IonicState>& io
 SavedState continue_from(const SavedRun& saved, const Job& job) {
   const std::optional<IonicState> ions = ions_of(saved, job);
   require_same_run(saved, ions, job);
-  saved.verify();
+  if (all_ranks().is_root()) saved.verify();
   if (ions && !ions->steps.empty()) {
     for (const Crystal& crystal : {ions->steps.back().crystal, ions->next}) {
       require_plausible_cell(saved, crystal.lattice, job.calculation.crystal.lattice);
@@ -77,7 +74,7 @@ SavedState continue_from(const SavedRun& saved, const Job& job) {
                    .history = saved.history(),
                    .mixer = saved.mixer(),
                    .ions = ions};
-  if (saved.has_orbitals()) state.orbitals = orbitals_of(saved);
+  if (saved.has_orbitals()) state.orbitals = saved.orbitals();
   for (const ScfStep& step : state.history) {
     state.error = std::min(step.accuracy, state.error.value_or(step.accuracy));
   }
@@ -125,7 +122,7 @@ SavedState guess_from(const SavedRun& saved, const Job& job) {
     print(fmt::format("     The starting density is read from {}\n\n", defused(saved.path())));
   }
   if (job.starts_from_saved_orbitals && can_give_orbitals(saved, job)) {
-    state.orbitals = orbitals_of(saved);
+    state.orbitals = saved.orbitals();
     print(fmt::format("     The starting orbitals are read from {}\n\n", defused(saved.path())));
   }
   return state;

@@ -46,24 +46,6 @@ void write_vectors(Writer& file, const std::string& path, const std::string& uni
   file.write(path, units, flattened(rows), {std::ssize(rows), 3});
 }
 
-template <class Stored>
-void write_triples(Writer& file, const std::string& path, const std::vector<Int3>& rows) {
-  constexpr Index piece = 4096;
-  auto dataset = file.create<Stored>(path, "1", {std::ssize(rows), 3});
-  const auto numbers = host_view(rows).as<int>();
-  for (Index first = 0; first < numbers.size(); first += piece) {
-    const int* const from = &numbers[first];
-    dataset.append(std::vector<Stored>(from, from + std::min(piece, numbers.size() - first)));
-  }
-}
-
-/// Next to the coefficients they are the bulk of a file, hence the short integers.
-void write_miller(Writer& file, const std::string& path, const std::vector<Int3>& miller) {
-  int bits = 0;
-  for (const Int3 m : miller) bits |= std::abs(m.x) | std::abs(m.y) | std::abs(m.z);
-  (bits <= INT16_MAX ? write_triples<std::int16_t> : write_triples<int>)(file, path, miller);
-}
-
 void write_origin(Writer& file, const Job& job, const char* status) {
   file.set_attribute("format", "swell");
   file.set_attribute("format_version", format_version);
@@ -205,19 +187,24 @@ void write_mixer(Writer& file, const GroundState& state) {
   }
 }
 
-/// The host holds one spin of one k-point at a time. Both spins have the same plane waves.
+/// The host holds a few bands at a time. Both spins have the same plane waves.
 void write_orbitals(Writer& file, const Calculation& calculation, const GroundState& state) {
+  constexpr Index coefficients_at_once = 1 << 20;
   const int n_spins = calculation.discretization.n_spins;
+  const Index n_bands = calculation.electrons.n_bands;
   for (int k = 0; k < std::ssize(calculation.discretization.kpoints); ++k) {
     const std::string group = "orbitals/" + std::to_string(k);
-    auto coefficients = file.create<Complex<double>>(
-        group + "/coefficients", "1",
-        {n_spins, calculation.electrons.n_bands,
-         Index{calculation.discretization.n_components()} * state.n_plane_waves[k]});
+    const Index length = Index{calculation.discretization.n_components()} * state.n_plane_waves[k];
+    const Index step = ceil_div(coefficients_at_once, length);
+    auto coefficients =
+        file.create<Complex<double>>(group + "/coefficients", "1", {n_spins, n_bands, length});
     for (int spin = 0; spin < n_spins; ++spin) {
-      const OrbitalCoefficients orbitals = state.orbitals(spin, k);
-      if (spin == 0) write_miller(file, group + "/miller", orbitals.miller);
-      coefficients.append(orbitals.values);
+      for (Index first = 0; first < n_bands; first += step) {
+        const OrbitalCoefficients orbitals =
+            state.orbitals.fetch(spin, k, clipped({first, step}, n_bands));
+        if (spin == 0 && first == 0) file.write_triples(group + "/miller", orbitals.miller);
+        coefficients.append(orbitals.values);
+      }
     }
     coefficients.require_full();
   }
@@ -248,7 +235,7 @@ void write_contents(Writer& file, const Job& job, const Calculation& calculation
   if (calculation.discretization.noncollinear_moments) {
     file.write("magnetization/vector", "bohr_magneton", components(state.history.back().moment));
   }
-  write_miller(file, "density/miller", state.density.miller);
+  file.write_triples("density/miller", state.density.miller);
   write_density(file, "density", state.density);
   write_potentials(file, state);
   write_mixer(file, state);

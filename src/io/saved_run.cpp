@@ -166,6 +166,16 @@ DensityCoefficients read_density(const Reader& file, const std::string& group, i
   return density;
 }
 
+OrbitalCoefficients read_orbitals(const Reader& file, const Calculation& system, int spin, int k,
+                                  Range bands) {
+  const std::string group = "orbitals/" + std::to_string(k);
+  OrbitalCoefficients orbitals{.miller = read_miller(file, group + "/miller")};
+  const hdf5::Shape shape{system.discretization.n_spins, system.electrons.n_bands,
+                          system.discretization.n_components() * std::ssize(orbitals.miller)};
+  orbitals.values = file.read<Complex<double>>(group + "/coefficients", shape, {{spin, 1}, bands});
+  return orbitals;
+}
+
 }  // namespace
 
 SavedRun::SavedRun(std::string path) : path_{std::move(path)} {
@@ -210,15 +220,12 @@ bool SavedRun::has_orbitals() const {
   return read([](const Reader& file) { return file.has("orbitals"); });
 }
 
-OrbitalCoefficients SavedRun::orbitals(int spin, int k) const {
-  return read([&](const Reader& file) {
-    const std::string group = "orbitals/" + std::to_string(k);
-    OrbitalCoefficients orbitals{.miller = read_miller(file, group + "/miller")};
-    const hdf5::Shape shape{system_.discretization.n_spins, system_.electrons.n_bands,
-                            system_.discretization.n_components() * std::ssize(orbitals.miller)};
-    orbitals.values = file.read<Complex<double>>(group + "/coefficients", shape, spin);
-    return orbitals;
-  });
+OrbitalSource SavedRun::orbitals() const {
+  const auto fetch = [saved = *this](int spin, int k, Range bands) {
+    return saved.read(
+        [&](const Reader& file) { return read_orbitals(file, saved.system(), spin, k, bands); });
+  };
+  return {system_.electrons.n_bands, fetch};
 }
 
 std::vector<ScfStep> SavedRun::history() const {

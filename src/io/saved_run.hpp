@@ -34,7 +34,8 @@ class SavedRun {
   /// The input of the next SCF step if the file has one, or else density().
   DensityCoefficients next_density() const;
   bool has_orbitals() const;
-  OrbitalCoefficients orbitals(int spin, int k) const;
+  OrbitalSource orbitals() const;
+  OrbitalCoefficients orbitals(int spin, int k) const { return orbitals()(spin, k); }
   std::vector<ScfStep> history() const;
   /// Empty in a result.
   MixerHistory mixer() const;

@@ -28,4 +28,13 @@ void gemm(const Executor& exec, Op op_a, Op op_b, Like<T> alpha, MatrixView<cons
           c.template as_rank<3>(), arithmetic);
 }
 
+/// Real floating-point operations, by the textbook count.
+struct GemmWork {
+  double single_precision = 0;
+  double double_precision = 0;
+};
+
+/// Of this process's products since the last call.
+GemmWork take_gemm_work();
+
 }  // namespace swell::linalg

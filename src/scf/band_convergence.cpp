@@ -14,10 +14,10 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The tolerances for the next pass; infinite in the blocks that are finished.
-std::vector<double> next_tolerances(const Bands& bands, Index n_wanted,
+std::vector<double> next_tolerances(const Basis& basis, const Bands& bands, Index n_wanted,
                                     const std::vector<double>& targets,
                                     const std::vector<double>& gains) {
-  const std::vector<double> levels = to_host(bands.eigenvalues);
+  const std::vector<double> levels = band_table(basis, bands.eigenvalues);
   const Index stride = bands.eigenvalues.extent(0);
   std::vector<double> tolerances(levels.size());
   for (Index first = 0; first < std::ssize(levels); first += stride) {
@@ -35,14 +35,15 @@ std::vector<double> next_tolerances(const Bands& bands, Index n_wanted,
 }
 
 /// Makes passes until no band gains more than its target. `gains` holds those of the last pass, or
-/// infinities. Tables are [block][band].
+/// infinities. Tables are [spin][k][band].
 BandConvergence make_passes(const Hamiltonian& H, Bands& bands, Index n_wanted,
                             const std::vector<double>& targets, std::vector<double>& gains,
                             const std::function<bool()>& should_stop) {
   constexpr int max_passes = 40;
   BandConvergence result;
   for (int pass = 0;; ++pass) {
-    const std::vector<double> tolerances = next_tolerances(bands, n_wanted, targets, gains);
+    const std::vector<double> tolerances =
+        next_tolerances(H.basis(), bands, n_wanted, targets, gains);
     const Index n_idle = std::count(tolerances.begin(), tolerances.end(), infinity);
     result.n_unconverged = (std::ssize(tolerances) - n_idle) / bands.eigenvalues.extent(0);
     if (result.n_unconverged == 0 || pass == max_passes || should_stop()) return result;
@@ -54,10 +55,10 @@ BandConvergence make_passes(const Hamiltonian& H, Bands& bands, Index n_wanted,
 
 /// The blocks that have not converged, or whose buffer ends so close above the wanted bands that
 /// it may have cut through a cluster of levels. Small gains prove nothing there.
-std::vector<bool> doubtful_blocks(const Bands& bands, Index n_wanted,
+std::vector<bool> doubtful_blocks(const Basis& basis, const Bands& bands, Index n_wanted,
                                   const std::vector<double>& tolerances) {
   constexpr double least_margin = 1e-3;
-  const std::vector<double> levels = to_host(bands.eigenvalues);
+  const std::vector<double> levels = band_table(basis, bands.eigenvalues);
   const Index stride = bands.eigenvalues.extent(0);
   std::vector<bool> doubtful;
   for (Index first = 0; first < std::ssize(levels); first += stride) {
@@ -73,17 +74,18 @@ BandConvergence converge_bands(const Hamiltonian& H, Bands& bands, Index n_wante
                                const std::function<bool()>& should_stop) {
   constexpr int max_enlargements = 5;
   const Index most_bands = H.basis().waves().smallest_dimension();
-  std::vector<bool> doubtful(bands.eigenvalues.extent(1), true);
+  std::vector<bool> doubtful(H.basis().waves().n_kpoints() * H.basis().n_spins(), true);
   double applications = 0;
   for (int round = 0;; ++round) {
     const Index n_bands = bands.eigenvalues.extent(0);
-    const std::vector<double> targets(bands.eigenvalues.size(), target);
+    const std::vector<double> targets(n_bands * doubtful.size(), target);
     std::vector<double> gains;
     for (const bool is_open : doubtful) gains.insert(gains.end(), n_bands, is_open ? infinity : 0);
     const BandConvergence done = make_passes(H, bands, n_wanted, targets, gains, should_stop);
     applications += done.applications;
 
-    doubtful = doubtful_blocks(bands, n_wanted, next_tolerances(bands, n_wanted, targets, gains));
+    doubtful = doubtful_blocks(H.basis(), bands, n_wanted,
+                               next_tolerances(H.basis(), bands, n_wanted, targets, gains));
     const bool is_sure = std::find(doubtful.begin(), doubtful.end(), true) == doubtful.end();
     if (is_sure || round == max_enlargements || should_stop()) {
       return {done.n_unconverged, applications};
@@ -102,7 +104,7 @@ void converge_empty_bands(ScfSolution& solution, const Calculation& calculation)
   for (double& entry : targets) entry = std::abs(entry) < 0.01 ? target : 1e5 * target;
   make_passes(*solution.H, solution.bands, calculation.electrons.n_bands, targets, solution.gains,
               [] { return false; });
-  solution.eigenvalues = to_host(solution.bands.eigenvalues);
+  solution.eigenvalues = band_table(solution.H->basis(), solution.bands.eigenvalues);
 }
 
 }  // namespace swell

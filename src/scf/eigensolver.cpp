@@ -12,16 +12,22 @@
 namespace swell {
 namespace {
 
-/// Solves h c = ε s c for the lowest pairs, and sets ψ = trial·c.
+/// Solves h c = ε s c for the lowest pairs, and sets ψ = trial·c. One rank solves for its pool: a
+/// rounding error can turn degenerate vectors, whose parts on different ranks would then not fit.
 template <class T>
 void rotate(const Basis& basis, BatchView<T> h, BatchView<T> s, ConstOrbitalView trial,
             OrbitalView psi, MatrixView<double> eigenvalues) {
   const Executor& exec = basis.executor();
+  const Communicator& pool = basis.ranks().pool();
   Array<T, 3> c{exec, {h.extent(0), psi.extent(1), h.extent(2)}};
   Array<int> status{exec, {h.extent(2)}};
   {
     const Timer timer{exec, "dense eigenproblems"};
-    linalg::lowest_eigenpairs<T>(exec, h, s, eigenvalues, c.view(), status.view());
+    if (pool.is_root())
+      linalg::lowest_eigenpairs<T>(exec, h, s, eigenvalues, c.view(), status.view());
+    pool.broadcast(status.view());
+    pool.broadcast(eigenvalues);
+    pool.broadcast(c.view());
   }
   for (const int failed : to_host(status)) {
     if (failed != 0) throw NumericalError{"the eigensolver broke down"};
@@ -95,13 +101,13 @@ EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
                               const std::vector<double>& tolerances, Effort effort) {
   const Basis& basis = H.basis();
   const Timer timer{basis.executor(), "eigensolver"};
-  const auto device_tolerances =
-      to_device<2>(basis.executor(), tolerances, bands.eigenvalues.extents());
+  const std::vector<double> own = basis.of_this_pool(tolerances);
+  const auto device_tolerances = to_device<2>(basis.executor(), own, bands.eigenvalues.extents());
   auto gains = BandValues::zeros(basis.executor(), bands.eigenvalues.extents());
   std::atomic<Index> applications = 0;
   basis.for_each_batch_concurrently([&](Batch batch) {
     const Index n_bands = gains.extent(0);
-    const auto first = tolerances.begin() + batch.first * n_bands;
+    const auto first = own.begin() + batch.first * n_bands;
     if (std::isinf(*std::min_element(first, first + batch.size * n_bands))) return;
     applications += with_scalar_type(basis, [&]<class T>(T) {
       const auto improve = basis.batching().precision == Precision::mixed
@@ -112,7 +118,9 @@ EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
           part_of(device_tolerances.view(), batch), effort, part_of(gains.view(), batch));
     });
   });
-  return {to_host(gains), static_cast<double>(applications) / static_cast<double>(gains.size())};
+  std::vector per_band{static_cast<double>(applications) / static_cast<double>(tolerances.size())};
+  basis.ranks().add_up_pools(host_view(per_band));
+  return {band_table(basis, gains), per_band[0]};
 }
 
 void solve_in_span(const BatchHamiltonian& H, ConstOrbitalView trial, OrbitalView psi,

@@ -14,14 +14,14 @@ struct Bands {
 };
 
 struct EigensolverPass {
-  /// How far each band's energy fell, as [block][band]; an estimate of its error beforehand.
+  /// How far each band's energy fell, as [spin][k][band]; an estimate of its error beforehand.
   std::vector<double> gains;
   /// Of H, per band.
   double applications = 0;
 };
 
 /// Corrects every band by a few conjugate-gradient steps, then solves one n × n eigenproblem in
-/// the span of the corrected bands. `tolerances`, as [block][band], are gains not worth a step;
+/// the span of the corrected bands. `tolerances`, as [spin][k][band], are gains not worth a step;
 /// a batch whose tolerances are all infinite is left alone.
 EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
                               const std::vector<double>& tolerances, Effort effort = {});

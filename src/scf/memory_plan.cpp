@@ -1,12 +1,14 @@
 #include "scf/memory_plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "basis/spheres.hpp"
 #include "hamiltonian/augmentation_charges.hpp"
 #include "linalg/sphere_fft.hpp"
 #include "scf/mixer.hpp"
+#include "wavefunction/whole_bands.hpp"
 
 namespace swell {
 namespace {
@@ -25,7 +27,6 @@ struct Sizes {
   double n_plane_waves = 0;
   double n_g = 0;
   double n_bands = 0;
-  Index n_blocks = 0;
   double n_projectors = 0;
   double most_projectors = 0;
   double n_site_elements = 0;
@@ -40,8 +41,7 @@ Sizes sizes_of(const Calculation& calculation) {
   Sizes sizes{
       .n_plane_waves = sphere_size(lattice, basis.wave_cutoff) / (basis.real_orbitals ? 2 : 1),
       .n_g = sphere_size(lattice, basis.density_cutoff),
-      .n_bands = static_cast<double>(bands_with_buffer(calculation)),
-      .n_blocks = std::ssize(basis.kpoints) * basis.n_spins};
+      .n_bands = static_cast<double>(bands_with_buffer(calculation))};
   for (const Atom& atom : calculation.crystal.atoms) {
     const Pseudopotential& pseudo = calculation.species[atom.species].pseudo;
     const double n_projectors = with_all_m(pseudo.projectors);
@@ -56,16 +56,19 @@ Sizes sizes_of(const Calculation& calculation) {
   return sizes;
 }
 
+/// Of a rank in one of the pools.
 std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& sizes, Memory memory,
-                                const Batching& batching) {
+                                const Batching& batching, PoolLayout layout, int pool) {
   const Discretization& basis = calculation.discretization;
   // A sphere can hold somewhat more than its volume says.
-  const double vector =
-      complex_bytes * (sizes.n_plane_waves + 2 * std::pow(sizes.n_plane_waves, 0.5) + 8);
+  const double whole_vector =
+      complex_bytes * (sizes.n_plane_waves + 2 * std::pow(sizes.n_plane_waves, 0.5));
+  const double vector = whole_vector / layout.size(pool) + complex_bytes * 8;
   const double orbital = vector * basis.n_components();
   const double scalar = basis.real_orbitals ? sizeof(double) : complex_bytes;
-  const auto n_blocks = static_cast<double>(sizes.n_blocks);
-  const auto in_flight = static_cast<double>(batching.batch_size * batching.concurrent_batches);
+  const auto n_blocks = static_cast<double>(layout.n_blocks(pool, basis.n_blocks()));
+  const auto in_flight =
+      std::min(n_blocks, static_cast<double>(batching.batch_size * batching.concurrent_batches));
   const auto n_species = static_cast<double>(calculation.species.size());
 
   // The eigensolver takes six blocks of bands, five of which mixed precision halves while adding a
@@ -85,10 +88,17 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
   const double reciprocal_field = complex_bytes * sizes.n_g / 2 * 1.05;
   const double grids =
       real_field * (6 + 18 * basis.n_fields()) +
-      reciprocal_field * (6 + 3 * n_species * 2 + (2 * Mixer::depth + 12) * basis.n_fields()) +
+      reciprocal_field *
+          (6 + 3 * n_species * 2 + (2.0 * Mixer::depth / layout.n_ranks + 12) * basis.n_fields()) +
       8 * sizes.n_site_elements *
-          (n_blocks * square(basis.n_components()) + (2 * Mixer::depth + 8) * basis.n_fields());
-  const double workspace = linalg::sphere_fft_workspace_bytes(memory, basis.smooth_grid) *
+          (n_blocks * square(basis.n_components()) +
+           (2.0 * Mixer::depth / layout.n_ranks + 8) * basis.n_fields());
+  const double whole_bands =
+      std::min(static_cast<double>(most_whole_bands(memory, whole_vector * in_flight)),
+               n_trial * basis.n_components() / layout.size(pool) + 2);
+  const double transposes = layout.size(pool) > 1 ? 2 * whole_bands * whole_vector * in_flight : 0;
+  const double workspace = transposes +
+                           linalg::sphere_fft_workspace_bytes(memory, basis.smooth_grid) *
                                static_cast<double>(batching.concurrent_batches) +
                            (sizes.augmented ? 2 * augmentation_workspace_bytes(memory) : 0);
   // DFT+U keeps its projectors in both precisions. Its forces take four blocks of atomic orbitals,
@@ -105,18 +115,39 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
           {"workspace", workspace}};
 }
 
+/// The first pool has the most blocks, but the first of the smaller pools may have more per rank.
+std::array<int, 2> busiest_pools(PoolLayout layout) { return {0, layout.n_ranks % layout.n_pools}; }
+
+double total_of(const std::vector<MemoryUse>& uses) {
+  double total = 0;
+  for (const MemoryUse& use : uses) total += use.bytes;
+  return total;
+}
+
 /// A GPU wants all blocks at once. CPU threads do best with one block each, in their own cache,
 /// provided that the blocks share out evenly.
-Batching fastest_batching(const Calculation& calculation, Index n_blocks, Memory memory) {
+Batching fastest_batching(const Calculation& calculation, PoolLayout layout, Memory memory) {
   Batching batching{.atoms_per_chunk = std::ssize(calculation.crystal.atoms),
                     .precision = calculation.scf.precision};
+  const Index n_blocks = layout.n_blocks(0, calculation.discretization.n_blocks());
   const Index threads = cpu_threads();
   if (memory == Memory::gpu) {
     batching.batch_size = n_blocks;
-  } else if (5 * n_blocks >= 4 * round_up(n_blocks, threads)) {
+  } else if (layout.size(0) == 1 && 5 * n_blocks >= 4 * round_up(n_blocks, threads)) {
     batching.concurrent_batches = threads;
   }
   return batching;
+}
+
+/// In units of one block on one rank. Each doubling of a pool loses about a sixth to its traffic.
+double time_of(PoolLayout layout, Index n_blocks) {
+  double longest = 0;
+  for (const int pool : busiest_pools(layout)) {
+    const double size = layout.size(pool);
+    const auto blocks = static_cast<double>(layout.n_blocks(pool, n_blocks));
+    longest = std::max(longest, blocks / size * (1 + std::log2(size) / 6));
+  }
+  return longest;
 }
 
 }  // namespace
@@ -132,21 +163,35 @@ Index bands_with_buffer(const Calculation& calculation) {
   return needs_buffer ? n_bands + 2 + n_bands / 16 : n_bands;
 }
 
-double MemoryPlan::total_bytes() const {
-  double total = 0;
-  for (const MemoryUse& use : uses) total += use.bytes;
-  return total;
+double MemoryPlan::total_bytes() const { return total_of(uses); }
+
+std::vector<PoolLayout> layouts_by_speed(int n_ranks, Index n_blocks) {
+  std::vector<PoolLayout> layouts;
+  for (int n_pools = 1; n_pools <= std::min<Index>(n_ranks, n_blocks); ++n_pools) {
+    layouts.push_back({n_ranks, n_pools});
+  }
+  std::stable_sort(layouts.begin(), layouts.end(), [=](PoolLayout a, PoolLayout b) {
+    return time_of(a, n_blocks) < time_of(b, n_blocks);
+  });
+  return layouts;
 }
 
-MemoryPlan plan_memory(const Calculation& calculation, Memory memory, double available_bytes) {
+MemoryPlan plan_memory(const Calculation& calculation, Memory memory, double available_bytes,
+                       PoolLayout layout) {
   const Sizes sizes = sizes_of(calculation);
+  layout = layout.for_blocks(calculation.discretization.n_blocks());
   MemoryPlan plan{.n_plane_waves = sizes.n_plane_waves,
                   .n_g_vectors = sizes.n_g,
                   .n_projectors = static_cast<Index>(sizes.n_projectors),
-                  .batching = fastest_batching(calculation, sizes.n_blocks, memory)};
+                  .layout = layout,
+                  .batching = fastest_batching(calculation, layout, memory)};
   Batching& batching = plan.batching;
   while (true) {
-    plan.uses = estimate(calculation, sizes, memory, batching);
+    plan.uses = {};
+    for (const int pool : busiest_pools(layout)) {
+      const auto uses = estimate(calculation, sizes, memory, batching, layout, pool);
+      if (total_of(uses) > plan.total_bytes()) plan.uses = uses;
+    }
     // The rest is for the libraries and for gaps in the pool.
     if (plan.total_bytes() < 0.9 * available_bytes) return plan;
     if (batching.concurrent_batches > 1) {

@@ -21,6 +21,8 @@ struct MemoryPlan {
   double n_g_vectors = 0;
   Index n_projectors = 0;
 
+  /// The plan is that of the most loaded rank. Unless that is alone, set batching.ranks to match.
+  PoolLayout layout;
   Batching batching;
   /// Of a run at fixed density; an SCF holds them all.
   Index kpoints_at_once = 0;
@@ -37,6 +39,10 @@ Index bands_with_buffer(const Calculation& calculation);
 
 /// The fastest plan within `available_bytes` of `memory`, or else the smallest, which exceeds them.
 /// It takes no time and allocates nothing, however large the calculation.
-MemoryPlan plan_memory(const Calculation& calculation, Memory memory, double available_bytes);
+MemoryPlan plan_memory(const Calculation& calculation, Memory memory, double available_bytes,
+                       PoolLayout layout = {});
+
+/// The layouts of so many ranks for so many blocks, the fastest first.
+std::vector<PoolLayout> layouts_by_speed(int n_ranks, Index n_blocks);
 
 }  // namespace swell

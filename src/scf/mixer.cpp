@@ -19,10 +19,23 @@ Index length_of(const Density& rho) {
 /// Where Density::hubbard begins, which comes last.
 Index hubbard_offset(const Density& rho) { return length_of(rho) - rho.hubbard.size(); }
 
-void pack(const Executor& exec, const Density& rho, VectorView<double> packed) {
-  exec.copy(packed.data(), rho.field.data(), rho.field.bytes());
-  exec.copy(packed.data() + 2 * rho.field.size(), rho.occupancies.data(), rho.occupancies.bytes());
-  exec.copy(packed.data() + hubbard_offset(rho), rho.hubbard.data(), rho.hubbard.bytes());
+Range part_of_rank(const Communicator& ranks, const Density& rho) {
+  const Index length = ceil_div(length_of(rho), ranks.size());
+  return {length * ranks.rank(), length};
+}
+
+/// Writes the elements from `first` on, as far as `packed` has room and then zeros.
+void pack(const Executor& exec, const Density& rho, Index first, VectorView<double> packed) {
+  Index done = 0;
+  for (const VectorView<const double> part :
+       {rho.field.view().flat().as<double>(), rho.occupancies.view().flat(),
+        rho.hubbard.view().flat()}) {
+    const Range taken = clipped({first, packed.size() - done}, part.size());
+    exec.copy(packed.data() + done, part.data() + taken.first, taken.count * sizeof(double));
+    done += taken.count;
+    first -= taken.first;
+  }
+  exec.zero(packed.data() + done, (packed.size() - done) * sizeof(double));
 }
 
 Density unpack(const Executor& exec, VectorView<const double> packed, const Density& like) {
@@ -36,9 +49,9 @@ Density unpack(const Executor& exec, VectorView<const double> packed, const Dens
 }
 
 /// The occupancies need no weight of their own: their charge is part of the field.
-Array<double> error_metric(const KohnSham& problem, const Density& like) {
+Array<double> error_metric(const KohnSham& problem, const Density& like, Index length) {
   const Basis& basis = problem.basis();
-  auto result = Array<double>::zeros(basis.executor(), {length_of(like)});
+  auto result = Array<double>::zeros(basis.executor(), {length});
   const auto G = basis.dense().g_vectors();
   const auto metric = result.view().reshaped(2, G.size(), basis.n_fields());
   const double volume = basis.volume();
@@ -93,20 +106,26 @@ void keep_empty_spin_empty(const Executor& exec, const Density& out, Density& mi
 
 Mixer::Mixer(const KohnSham& problem, const Density& like)
     : basis_{problem.basis()},
-      metric_{error_metric(problem, like)},
-      inputs_{basis_.executor(), {length_of(like), depth}},
-      residuals_{basis_.executor(), {length_of(like), depth}},
+      own_{part_of_rank(basis_.ranks().all(), like)},
+      metric_{error_metric(problem, like, own_.count * basis_.ranks().all().size())},
+      inputs_{basis_.executor(), {own_.count, depth}},
+      residuals_{basis_.executor(), {own_.count, depth}},
       gram_(depth * depth) {}
 
 double Mixer::estimate_error(const Density& in, const Density& out) const {
   const Executor& exec = basis_.executor();
-  const double of_field =
-      squared_distance(exec, metric_.view(), in.field.view().flat().as<double>(),
-                       out.field.view().flat().as<double>());
-  if (in.hubbard.size() == 0) return of_field;
-  return of_field + squared_distance(exec,
-                                     metric_.view().slice(0, hubbard_offset(in), in.hubbard.size()),
-                                     in.hubbard.view().flat(), out.hubbard.view().flat());
+  double error = squared_distance(exec, metric_.view(), in.field.view().flat().as<double>(),
+                                  out.field.view().flat().as<double>());
+  if (in.hubbard.size() > 0) {
+    error += squared_distance(exec, metric_.view().slice(0, hubbard_offset(in), in.hubbard.size()),
+                              in.hubbard.view().flat(), out.hubbard.view().flat());
+  }
+  // The loop ends on it, so the ranks must agree to the last bit.
+  return basis_.ranks().all().from_root(error);
+}
+
+void Mixer::put_together(VectorView<double> whole) const {
+  basis_.ranks().all().all_gather(whole.reshaped(own_.count, whole.size() / own_.count));
 }
 
 std::vector<double> Mixer::best_combination(Index memory) const {
@@ -132,9 +151,15 @@ std::vector<double> Mixer::best_combination(Index memory) const {
 std::pair<Density, Density> Mixer::recall(Index step, const Density& like) const {
   const Executor& exec = basis_.executor();
   const Index slot = (n_steps_ - size() + step) % depth;
-  auto output = Array<double>::copy_of(exec, residuals_.view()[slot]);
-  linalg::axpy(exec, 1.0, inputs_.view()[slot], output.view());
-  return {unpack(exec, inputs_.view()[slot], like), unpack(exec, output.view(), like)};
+  Array<double> whole{exec, metric_.extents()};
+  const auto unpack_whole = [&] {
+    put_together(whole.view());
+    return unpack(exec, whole.view(), like);
+  };
+  linalg::convert(exec, inputs_.view()[slot], own_part(whole.view()));
+  Density input = unpack_whole();
+  linalg::axpy(exec, 1.0, residuals_.view()[slot], own_part(whole.view()));
+  return {std::move(input), unpack_whole()};
 }
 
 void Mixer::remember(const Density& in, const Density& out) {
@@ -143,14 +168,15 @@ void Mixer::remember(const Density& in, const Density& out) {
   const Index n_slots = size();
   const auto inputs = inputs_.view().slice(1, 0, n_slots);
   const auto residuals = residuals_.view().slice(1, 0, n_slots);
-  pack(exec, in, inputs[slot]);
-  pack(exec, out, residuals[slot]);
+  pack(exec, in, own_.first, inputs[slot]);
+  pack(exec, out, own_.first, residuals[slot]);
   linalg::axpy(exec, -1.0, inputs[slot], residuals[slot]);
 
   auto weighted = Array<double, 2>::copy_of(exec, residuals.slice(1, slot, 1));
-  linalg::scale_rows(exec, weighted.view(), metric_.view());
+  linalg::scale_rows(exec, weighted.view(), own_part(std::as_const(metric_).view()));
   Array<double, 2> products{exec, {n_slots, 1}};
   linalg::multi_dot(exec, residuals, weighted.view(), products.view());
+  basis_.ranks().all().add_up(products.view());
   Index other = 0;
   for (const double product : to_host(products)) {
     gram_[slot + depth * other] = gram_[other + depth * slot] = product;
@@ -166,12 +192,15 @@ Density Mixer::next(const Density& in, const Density& out, const Screening& scre
   const auto inputs = inputs_.view().slice(1, 0, size());
   const auto residuals = residuals_.view().slice(1, 0, size());
   const auto c = to_device<2>(exec, best_combination(caution.memory), {size(), 1});
-  auto step = Array<double, 2>::zeros(exec, {inputs.extent(0), 1});
-  linalg::multi_axpy(exec, c.view(), residuals, step.view());
-  screening.precondition(step.view()[0].as<Complex<double>>());
-  linalg::scale(exec, step.view(), caution.damping);
-  linalg::multi_axpy(exec, c.view(), inputs, step.view());
-  Density mixed = unpack(exec, step.view()[0], in);
+  auto step = Array<double>::zeros(exec, metric_.extents());
+  const auto own_step = own_part(step.view()).as_rank<2>();
+  linalg::multi_axpy(exec, c.view(), residuals, own_step);
+  put_together(step.view());
+  screening.precondition(step.view().as<Complex<double>>());
+  linalg::scale(exec, own_step, caution.damping);
+  linalg::multi_axpy(exec, c.view(), inputs, own_step);
+  put_together(step.view());
+  Density mixed = unpack(exec, step.view(), in);
   if (basis_.n_spins() == 2) keep_empty_spin_empty(exec, out, mixed);
   return mixed;
 }

@@ -41,7 +41,16 @@ class Mixer {
   /// The Σ c_i = 1 that minimise the error of Σ c_i r_i, by slot.
   std::vector<double> best_combination(Index memory) const;
 
+  /// The vector of which each rank has filled in its own part.
+  void put_together(VectorView<double> whole) const;
+  template <class T>
+  VectorView<T> own_part(VectorView<T> whole) const {
+    return whole.slice(0, own_.first, own_.count);
+  }
+
   const Basis& basis_;
+  /// Each rank remembers an equal part of every step. Vectors are padded to suit.
+  Range own_;
   /// Densities are handled as vectors of real numbers, in which the error is Σ metric·Δ².
   Array<double> metric_;
   /// Step n lies in slot n mod depth.

@@ -48,7 +48,7 @@ struct MixerStep {
   DensityCoefficients output;
 };
 
-/// The SCF steps that the mixer remembers, oldest first, fetched one at a time.
+/// The SCF steps that the mixer remembers, oldest first, fetched one at a time and by all ranks.
 struct MixerHistory {
   int n_steps = 0;
   std::function<MixerStep(int step)> step;
@@ -60,6 +60,16 @@ struct OrbitalCoefficients {
   std::vector<Int3> miller;
   /// [band][G], or [band][up or down][G] for spinors.
   std::vector<Complex<double>> values;
+};
+
+/// Orbitals that lie elsewhere, on a device or in a file, and are fetched a few bands at a time.
+struct OrbitalSource {
+  Index n_bands = 0;
+  std::function<OrbitalCoefficients(int spin, int k, Range bands)> fetch;
+
+  explicit operator bool() const { return n_bands > 0; }
+  /// All bands of one spin and k-point.
+  OrbitalCoefficients operator()(int spin, int k) const { return fetch(spin, k, {0, n_bands}); }
 };
 
 /// An electron's electrostatic energy, averaged over each plane of the dense grid across one axis.
@@ -107,8 +117,8 @@ struct GroundState {
   /// If asked for, on the density's G: V_local + V_Hartree, and that plus V_xc as [spin][G].
   std::vector<Complex<double>> electrostatic_potential;
   std::vector<Complex<double>> local_potential;
-  /// Fetches the orbitals of one spin and k-point from the device.
-  std::function<OrbitalCoefficients(int spin, int k)> orbitals;
+  /// They are on the device. Several ranks must all fetch them together, and the root gets them.
+  OrbitalSource orbitals;
 
   /// If it has not converged: the input of the next step, and the steps that led there.
   DensityCoefficients next_density;

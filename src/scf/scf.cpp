@@ -32,12 +32,11 @@ double error_of_bands(const ScfSolution& scf) {
 }
 
 void update_occupations(ScfSolution& scf, const Calculation& calculation) {
-  const BandValues& eigenvalues = scf.bands.eigenvalues;
-  const Timer timer{eigenvalues.executor(), "occupations"};
-  scf.eigenvalues = to_host(eigenvalues);
+  const Basis& basis = scf.H->basis();
+  const Timer timer{basis.executor(), "occupations"};
+  scf.eigenvalues = band_table(basis, scf.bands.eigenvalues);
   scf.occupations = occupy(scf.eigenvalues, calculation.discretization, calculation.electrons);
-  scf.weights =
-      to_device<2>(eigenvalues.executor(), scf.occupations.weights, eigenvalues.extents());
+  scf.weights = band_values(basis, scf.occupations.weights);
 }
 
 /// Brings the bands close enough to those of H that they add well under `accuracy` to the error of
@@ -84,14 +83,13 @@ Mixer::Caution caution_after(const std::vector<ScfStep>& history) {
 
 Screening model_screening(const ScfSolution& scf, const Calculation& calculation) {
   const KohnSham& problem = scf.H->problem();
-  const Executor& exec = problem.basis().executor();
-  const Timer timer{exec, "screening model"};
+  const Timer timer{problem.basis().executor(), "screening model"};
   const std::vector<double> weights = fermi_surface_weights(
       scf.eigenvalues, scf.occupations, calculation.discretization, calculation.electrons);
   Density fermi_density;
   if (!weights.empty()) {
-    fermi_density = problem.density(scf.bands.psi.view(),
-                                    to_device<2>(exec, weights, scf.weights.extents()).view());
+    fermi_density =
+        problem.density(scf.bands.psi.view(), band_values(problem.basis(), weights).view());
   }
   return {problem.basis().coarse(), scf.rho_in.field.view(), fermi_density.field.view()};
 }

@@ -34,12 +34,12 @@ struct ScfSolution {
   /// Of rho_in.
   std::unique_ptr<Hamiltonian> H;
   Bands bands;
-  /// On the host, as [block][band].
+  /// On the host, as [spin][k][band]. Such tables hold the blocks of all pools.
   std::vector<double> eigenvalues;
   /// Of the eigensolver's last pass.
   std::vector<double> gains;
   Occupations occupations;
-  /// occupations.weights, on the device.
+  /// This pool's occupations.weights, on the device.
   BandValues weights;
   Density rho_out;
   /// Unless this step has converged: the input of the next, for which the mixer has taken it in.

@@ -1,1 +1,1 @@
-swell_sources(swell_physics KERNELS orbitals.cpp spinors.cpp)
+swell_sources(swell_physics KERNELS orbitals.cpp spinors.cpp whole_bands.cpp)

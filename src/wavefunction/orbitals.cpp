@@ -6,6 +6,7 @@
 #include "linalg/cholesky.hpp"
 #include "linalg/scaling.hpp"
 #include "wavefunction/spinors.hpp"
+#include "wavefunction/whole_bands.hpp"
 
 namespace swell {
 namespace {
@@ -20,11 +21,10 @@ SWELL_INLINE std::uint64_t scramble(std::uint64_t x) {
 /// Uniform in the square from −1 − i to 1 + i, but real where the coefficient must be.
 struct Noise {
   PlaneWaveView waves;
-  Index first_block;
 
   SWELL_INLINE Complex<double> operator()(Index g, Index band, Index block) const {
     const Int3 m = waves.miller(g, block);
-    std::uint64_t bits = scramble(1 + band + ((first_block + block) << 24));
+    std::uint64_t bits = scramble(1 + band + (waves.number[block] << 24));
     bits = scramble(bits + m.x + (Index{m.y} << 20) + (Index{m.z} << 40));
     return {static_cast<std::int32_t>(bits) * 0x1p-31,
             waves.real && m == Int3{} ? 0 : static_cast<std::int32_t>(bits >> 32) * 0x1p-31};
@@ -49,7 +49,7 @@ void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi)
 
 void add_noise(const Basis& basis, Batch batch, OrbitalView orbitals) {
   const OrbitalView psi = components(basis, orbitals);
-  const Noise noise{basis.waves().view(batch), batch.first};
+  const Noise noise{basis.waves().view(batch)};
   parallel_for(basis.executor(), psi.extents(), [=] SWELL_KERNEL(Index g, Index band, Index block) {
     psi(g, band, block) *= 1.0 + 0.02 * noise(g, band, block);
   });
@@ -58,7 +58,7 @@ void add_noise(const Basis& basis, Batch batch, OrbitalView orbitals) {
 void randomize(const Basis& basis, Batch batch, OrbitalView orbitals, Index first_band) {
   const OrbitalView psi = components(basis, orbitals);
   const Index first = first_band * basis.waves().n_components();
-  const Noise noise{basis.waves().view(batch), batch.first};
+  const Noise noise{basis.waves().view(batch)};
   parallel_for(basis.executor(), psi.extent(0), psi.extent(1) - first, psi.extent(2),
                [=] SWELL_KERNEL(Index g, Index n, Index block) {
                  const double envelope = noise.waves.storage_factor(g, block) /
@@ -74,12 +74,11 @@ ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,
   if (basis.waves().n_components() == 2) {
     spinor_density(basis, psi, weights, values.view());
   } else {
-    basis.waves().fft<double>().add_density(basis.waves().spins(), 0, psi, weights, values.view());
+    add_squares(basis, basis.waves().all(), basis.waves().spins(), psi, weights, values.view());
   }
   ReciprocalField density =
       resized(basis.executor(), grid.to_reciprocal(values.view()).view(), basis.dense().n_g());
   linalg::scale(basis.executor(), density.view(), 1 / basis.volume());
-  basis.k_ranks().add_up(density.view());
   return density;
 }
 

@@ -27,6 +27,18 @@ using ConstOrbitalView = ConstOrbitalViewOf<double>;
 /// One number per (band, block).
 using BandValues = Array<double, 2>;
 
+/// The values of all pools, on the host, as [spin][k][band].
+inline std::vector<double> band_table(const Basis& basis, const BandValues& values) {
+  return basis.of_all_pools(to_host(values));
+}
+
+/// This pool's part of such a table, on the device.
+inline BandValues band_values(const Basis& basis, const std::vector<double>& table) {
+  const std::vector<double> own = basis.of_this_pool(table);
+  const Index n_blocks = basis.waves().n_blocks();
+  return to_device<2>(basis.executor(), own, {std::ssize(own) / n_blocks, n_blocks});
+}
+
 /// The part of any array, whose last index is the block, that belongs to a batch.
 template <class T, int Rank>
 View<T, Rank> part_of(View<T, Rank> all_blocks, Batch batch) {
@@ -57,7 +69,7 @@ Array<T, 3> overlap(const Basis& basis, ConstOrbitalViewOf<RealOf<T>> a,
   Array<T, 3> result{basis.executor(), {a.extent(1), b.extent(1), a.extent(2)}};
   linalg::gemm<T>(basis.executor(), linalg::Op::adjoint, linalg::Op::none, T{1}, a.template as<T>(),
                   b.template as<T>(), T{0}, result.view(), linalg::Arithmetic::tf32);
-  basis.g_ranks().add_up(result.view());
+  basis.ranks().pool().add_up(result.view());
   return result;
 }
 
@@ -101,14 +113,14 @@ class InPrecision {
 /// Makes ⟨ψ_i|S|ψ_j⟩ = δ_ij by Cholesky's method. `s_psi` is Sψ, and may be ψ itself.
 void orthonormalize(const Basis& basis, OrbitalView psi, ConstOrbitalView s_psi);
 
-/// Multiplies each coefficient by 1 + a little noise, the same on any device and for any batching.
+/// Multiplies each coefficient by 1 + a little noise, the same for any device, batching and ranks.
 void add_noise(const Basis& basis, Batch batch, OrbitalView orbitals);
 
 /// Fills the bands from `first_band` on with smooth random functions, which are as repeatable.
 void randomize(const Basis& basis, Batch batch, OrbitalView orbitals, Index first_band);
 
-/// Σ weights(band, block) |ψ(r)|² as (G of the dense sphere, spin), before any symmetrisation.
-/// Magnetic spinors give (ρ, m_x, m_y, m_z).
+/// This rank's share of Σ weights(band, block) |ψ(r)|², as (G of the dense sphere, spin) and before
+/// any symmetrisation. Magnetic spinors give (ρ, m_x, m_y, m_z).
 ReciprocalField orbital_density(const Basis& basis, ConstOrbitalView psi,
                                 MatrixView<const double> weights);
 

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/parallel.hpp"
+#include "wavefunction/whole_bands.hpp"
 
 namespace swell {
 namespace {
@@ -89,8 +90,7 @@ void apply_magnetic_potential(const Basis& basis, Batch batch,
   for (int k = 0; k < n_corners; ++k) {
     const OrbitalsOf<Real> phi = amplitudes<Real>(exec, k, psi);
     auto product = OrbitalsOf<Real>::zeros(exec, phi.extents());
-    waves.fft<Real>().multiply(fields, waves.same_field(k), batch.first, phi.view(),
-                               product.view());
+    apply_potential<Real>(basis, batch, fields, waves.same_field(k), phi.view(), product.view());
     add_with_spin<Real>(exec, k, product.view(), out);
   }
 }
@@ -105,10 +105,10 @@ template void apply_magnetic_potential<double>(const Basis&, Batch,
 void spinor_density(const Basis& basis, ConstOrbitalView psi, MatrixView<const double> weights,
                     MatrixView<double> density) {
   const PlaneWaves& waves = basis.waves();
-  const auto& fft = waves.fft<double>();
   if (density.extent(1) == 1) {
     for (const Index first : {Index{0}, waves.length()}) {
-      fft.add_density(waves.spins(), 0, psi.slice(0, first, waves.length()), weights, density);
+      add_squares(basis, waves.all(), waves.spins(), psi.slice(0, first, waves.length()), weights,
+                  density);
     }
     return;
   }
@@ -118,7 +118,7 @@ void spinor_density(const Basis& basis, ConstOrbitalView psi, MatrixView<const d
     const Batch batch{first, std::min(step, waves.n_blocks() - first)};
     for (int k = 0; k < n_corners; ++k) {
       const Orbitals phi = amplitudes<double>(basis.executor(), k, part_of(psi, batch));
-      fft.add_density(waves.same_field(k), first, phi.view(), part_of(weights, batch), density);
+      add_squares(basis, batch, waves.same_field(k), phi.view(), part_of(weights, batch), density);
     }
   }
   from_tetrahedral_densities(basis.executor(), density);

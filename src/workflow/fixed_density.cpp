@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
-#include <optional>
 
 #include "core/error.hpp"
 #include "core/gpu_twin.hpp"
@@ -44,10 +43,11 @@ Bands random_bands(const Hamiltonian& H, Index n_bands) {
 }
 
 /// Copies a group's [spin][k][row] table into that of all k-points.
-void insert_group(const std::vector<double>& part, const PlaneWaves& group, Index first_kpoint,
+void insert_group(const std::vector<double>& part, const Basis& basis, Index first_kpoint,
                   Index n_kpoints, std::vector<double>& whole) {
-  const Index n_spins = group.n_blocks() / group.n_kpoints();
-  const Index row = std::ssize(part) / group.n_blocks();
+  const PlaneWaves& group = basis.waves();
+  const Index n_spins = basis.n_spins();
+  const Index row = std::ssize(part) / (n_spins * group.n_kpoints());
   const Index length = row * group.n_kpoints();
   whole.resize(n_spins * n_kpoints * row);
   for (Index spin = 0; spin < n_spins; ++spin) {
@@ -64,18 +64,12 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
   const Index first = std::ssize(result.n_plane_waves);
   const Index count = std::min(plan.kpoints_at_once, n_kpoints - first);
   const Index n_bands = calculation.electrons.n_bands;
-  std::optional<Timer> set_up{std::in_place, exec, "basis"};
-  const Basis basis{exec, calculation.crystal.lattice,
-                    with_kpoints(calculation.discretization, first, count), plan.batching};
-  set_up.emplace(exec, "form factors");
-  const KohnSham problem{basis,
-                         calculation.crystal.atoms,
-                         calculation.species,
-                         calculation.symmetry,
-                         calculation.functional,
-                         calculation.long_range};
-  set_up.reset();
-  const Hamiltonian H{problem, load_density(problem, result.density)};
+  const Lattice& lattice = calculation.crystal.lattice;
+  const auto basis =
+      make_basis(exec, lattice, lattice, with_kpoints(calculation.discretization, first, count),
+                 plan.batching);
+  const auto problem = place_atoms(*basis, calculation);
+  const Hamiltonian H{*problem, load_density(*problem, result.density)};
 
   Bands bands = random_bands(H, bands_with_buffer(calculation));
   const BandConvergence convergence =
@@ -89,41 +83,42 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
                     first + 1, first + count)};
   }
 
-  const PlaneWaves& waves = basis.waves();
-  insert_group(without_buffer(to_host(bands.eigenvalues), bands.eigenvalues.extent(0), n_bands),
-               waves, first, n_kpoints, result.eigenvalues);
+  insert_group(
+      without_buffer(band_table(*basis, bands.eigenvalues), bands.eigenvalues.extent(0), n_bands),
+      *basis, first, n_kpoints, result.eigenvalues);
   if (calculation.wants_projections) {
     // A point of a path stands for itself, not for its star.
     Symmetry group = calculation.symmetry;
     if (calculation.task == Task::bands) group.resize(1);
-    insert_group(project_on_atoms(H, bands.psi.view().slice(1, 0, n_bands), group), waves, first,
+    insert_group(project_on_atoms(H, bands.psi.view().slice(1, 0, n_bands), group), *basis, first,
                  n_kpoints, result.projections);
   }
-  for (const int size : to_host(exec, waves.view({0, count}).count)) {
-    result.n_plane_waves.push_back(size);
-  }
+  for (const int size : basis->waves().sizes()) result.n_plane_waves.push_back(size);
   const std::chrono::duration<double> elapsed = Clock::now() - start;
   hooks.on_group({first + count, convergence.applications, elapsed.count()}, result);
 }
 
 }  // namespace
 
-MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory,
-                              double available_bytes) {
+MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory, double available_bytes,
+                              PoolLayout layout) {
   // Groups of this size make up for their set-up, and keep the device busy.
   const double enough_bytes = memory == Memory::gpu ? 0x1p29 : 0x1p25 * cpu_threads();
   const Index n_kpoints = std::ssize(calculation.discretization.kpoints);
-  const Index enough_kpoints = memory == Memory::gpu ? 1 : 4 * cpu_threads();
+  layout = layout.for_blocks(calculation.discretization.n_blocks());
+  const Index enough_kpoints = layout.n_pools * (memory == Memory::gpu ? 1 : 4 * cpu_threads());
   Calculation group = calculation;
   for (Index n_groups = 1;; n_groups += 1 + n_groups / 8) {
-    const Index count = ceil_div(n_kpoints, n_groups);
+    const Index count =
+        std::min(round_up(ceil_div(n_kpoints, n_groups), layout.n_pools), n_kpoints);
     group.discretization.kpoints.resize(count);
     // Smaller groups cost less time than a slower batching, which is thus the last resort.
     const bool is_small = count <= enough_kpoints;
-    MemoryPlan plan = plan_memory(group, memory, is_small ? available_bytes : infinity);
+    MemoryPlan plan = plan_memory(group, memory, is_small ? available_bytes : infinity, layout);
     plan.kpoints_at_once = count;
     const bool is_modest = is_small || plan.uses.front().bytes <= enough_bytes;
-    if (count == 1 || (is_modest && plan.total_bytes() < 0.9 * available_bytes)) return plan;
+    if (count <= layout.n_pools || (is_modest && plan.total_bytes() < 0.9 * available_bytes))
+      return plan;
   }
 }
 

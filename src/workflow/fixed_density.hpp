@@ -12,8 +12,8 @@ namespace swell {
 
 /// The k-points are independent, so they are solved in groups, and only one group's orbitals exist
 /// at a time. The plan is that of a group.
-MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory,
-                              double available_bytes);
+MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory, double available_bytes,
+                              PoolLayout layout = {});
 
 struct BandsProgress {
   /// So far.

@@ -1,10 +1,8 @@
 #include "workflow/ground_state.hpp"
 
-#include <memory>
-#include <optional>
+#include <utility>
 
 #include "core/gpu_twin.hpp"
-#include "core/timer.hpp"
 #include "workflow/scf_stages.hpp"
 
 namespace swell {
@@ -13,20 +11,11 @@ GroundState find_ground_state(const Executor& exec, const Calculation& calculati
                               const MemoryPlan& plan, const RunHooks& hooks) {
   if (needs_twin(exec)) return gpu_twin<find_ground_state>()(exec, calculation, plan, hooks);
 
-  std::optional<Timer> set_up{std::in_place, exec, "basis"};
-  const auto basis = std::make_shared<const Basis>(exec, calculation.crystal.lattice,
-                                                   calculation.discretization, plan.batching);
-  set_up.emplace(exec, "form factors");
-  const KohnSham problem{*basis,
-                         calculation.crystal.atoms,
-                         calculation.species,
-                         calculation.symmetry,
-                         calculation.functional,
-                         calculation.long_range};
-  set_up.reset();
-
-  ScfStart start = starting_point(problem, calculation, hooks.start);
-  return conclude(basis, run_scf(problem, calculation, std::move(start), hooks), calculation,
+  const Lattice& lattice = calculation.crystal.lattice;
+  const auto basis = make_basis(exec, lattice, lattice, calculation.discretization, plan.batching);
+  const auto problem = place_atoms(*basis, calculation);
+  ScfStart start = starting_point(*problem, calculation, hooks.start);
+  return conclude(basis, run_scf(*problem, calculation, std::move(start), hooks), calculation,
                   hooks);
 }
 

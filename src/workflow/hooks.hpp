@@ -17,7 +17,7 @@ struct SavedState {
   /// Roughly how wrong the energy of that density is.
   std::optional<double> error;
   /// For each spin and k-point of this run.
-  std::function<OrbitalCoefficients(int spin, int k)> orbitals;
+  OrbitalSource orbitals;
   /// Of the SCF that this run continues.
   std::vector<ScfStep> history;
   MixerHistory mixer;
@@ -32,6 +32,7 @@ struct Snapshot {
   GroundState state;
 };
 
+/// With several ranks, all must fetch the same checkpoints and stop at the same point.
 struct RunHooks {
   SavedState start;
   /// Called after each SCF step with all steps so far.

@@ -13,6 +13,7 @@
 #include "workflow/integrator.hpp"
 #include "workflow/optimizer.hpp"
 #include "workflow/scf_stages.hpp"
+#include "workflow/transfer.hpp"
 
 namespace swell {
 namespace {
@@ -70,16 +71,12 @@ class Motion {
     }
     stage_.problem.reset();
     if (!stage_.basis || options_.moves_cell()) {
-      const Timer timer{exec_, "basis"};
       stage_.basis.reset();
       if (ions_.finished) fit_grids(crystal.lattice);
-      stage_.basis = std::make_shared<const Basis>(exec_, crystal.lattice, reference_,
-                                                   calculation_.discretization, batching_);
+      stage_.basis =
+          make_basis(exec_, crystal.lattice, reference_, calculation_.discretization, batching_);
     }
-    const Timer timer{exec_, "form factors"};
-    stage_.problem = std::make_unique<const KohnSham>(
-        *stage_.basis, crystal.atoms, calculation_.species, calculation_.symmetry,
-        calculation_.functional, calculation_.long_range);
+    stage_.problem = place_atoms(*stage_.basis, calculation_);
   }
 
   void fit_grids(const Lattice& lattice) {
@@ -115,13 +112,14 @@ class Motion {
 
   ScfStart final_start(ScfSolution&& scf) {
     extrapolator_ = Extrapolator{0};
-    const GroundState old = describe(scf, calculation_);
+    const SavedState saved{.density = fetch_density(*stage_.basis, scf.rho_out),
+                           .error = 1e-7 * calculation_.electrons.count};
     const Stage old_stage = std::move(stage_);
     set_up(ions_.next);
-    ScfStart start = starting_point(*stage_.problem, calculation_,
-                                    {.density = old.density,
-                                     .error = 1e-7 * calculation_.electrons.count,
-                                     .orbitals = old.orbitals});
+    ScfStart start = starting_point(*stage_.problem, calculation_, saved);
+    start.psi = carry_orbitals(*old_stage.basis,
+                               scf.bands.psi.view().slice(1, 0, calculation_.electrons.n_bands),
+                               *stage_.basis);
     scf = {};
     return start;
   }
@@ -133,6 +131,11 @@ class Motion {
                         .forces = forces(scf, calculation_.symmetry)};
     for (const EnergyTerm& term : summary.terms) summary.energy += term.value;
     if (calculation_.wants_stress) summary.stress = stress(scf, calculation_.symmetry);
+    // Each rank moves its own copy of the ions, and a dynamics magnifies any difference.
+    const Communicator& ranks = batching_.ranks.all();
+    ranks.broadcast(host_view(summary.forces));
+    summary.energy = ranks.from_root(summary.energy);
+    summary.stress = ranks.from_root(summary.stress);
     return summary;
   }
 

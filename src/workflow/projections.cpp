@@ -99,7 +99,7 @@ std::vector<double> project_on_atoms(const Hamiltonian& H, ConstOrbitalView psi,
       }
     });
   });
-  return projections;
+  return basis.of_all_pools(projections);
 }
 
 }  // namespace swell

@@ -10,8 +10,8 @@
 
 namespace swell {
 
-/// |⟨φ̃|S|ψ⟩|² as [block][band][orbital], averaged over the images of ψ under `group`. The orbitals
-/// come by atom, then by shell, then by m.
+/// |⟨φ̃|S|ψ⟩|² as [spin][k][band][orbital], averaged over the images of ψ under `group`. The
+/// orbitals come by atom, then by shell, then by m.
 std::vector<double> project_on_atoms(const Hamiltonian& H, ConstOrbitalView psi,
                                      const Symmetry& group);
 

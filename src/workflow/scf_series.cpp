@@ -1,7 +1,6 @@
 #include "workflow/scf_series.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -71,6 +70,15 @@ bool has_lost_its_moment(const ScfSolution& scf) {
   return scf.H->basis().n_fields() > 1 && scf.history.back().absolute_magnetization < least_moment;
 }
 
+OrbitalSource held_on_host(std::vector<OrbitalCoefficients> blocks, int n_kpoints, Index n_bands) {
+  return {n_bands, [=, blocks = std::move(blocks)](int spin, int k, Range bands) {
+            const OrbitalCoefficients& all = blocks[k + n_kpoints * spin];
+            const Index length = std::ssize(all.values) / n_bands;
+            const auto first = all.values.begin() + length * bands.first;
+            return OrbitalCoefficients{all.miller, {first, first + length * bands.count}};
+          }};
+}
+
 class Series final : public ScfSeries {
  public:
   explicit Series(const Executor& exec) : exec_{exec} {}
@@ -115,15 +123,10 @@ class Series final : public ScfSeries {
   /// Each member refers to those above it.
   struct Stage {
     Calculation calculation;
-    std::optional<Basis> basis;
-    std::optional<KohnSham> problem;
+    std::shared_ptr<const Basis> basis;
+    std::unique_ptr<const KohnSham> problem;
     ScfSolution scf;
     Extrapolator extrapolator{0};
-
-    void place_atoms() {
-      problem.emplace(*basis, calculation.crystal.atoms, calculation.species, calculation.symmetry,
-                      calculation.functional, calculation.long_range);
-    }
   };
 
   Stage& latest() const {
@@ -144,9 +147,10 @@ class Series final : public ScfSeries {
     auto stage = std::make_unique<Stage>();
     stage->calculation = std::move(calculation);
     stage->extrapolator = Extrapolator{plan.spare_orbitals};
-    stage->basis.emplace(exec_, stage->calculation.crystal.lattice,
-                         stage->calculation.discretization, plan.batching);
-    stage->place_atoms();
+    const Lattice& lattice = stage->calculation.crystal.lattice;
+    stage->basis =
+        make_basis(exec_, lattice, lattice, stage->calculation.discretization, plan.batching);
+    stage->problem = place_atoms(*stage->basis, stage->calculation);
     return stage;
   }
 
@@ -155,7 +159,7 @@ class Series final : public ScfSeries {
     stage.scf = {};
     stage.problem.reset();
     stage.calculation = std::move(calculation);
-    stage.place_atoms();
+    stage.problem = place_atoms(*stage.basis, stage.calculation);
     return stage.extrapolator.predict(*stage.problem, stage.calculation.scf.tolerance);
   }
 
@@ -169,9 +173,7 @@ class Series final : public ScfSeries {
     std::vector<OrbitalCoefficients> blocks(n_kpoints * basis.n_spins);
     for (int i = 0; i < std::ssize(blocks); ++i)
       blocks[i] = old.orbitals(i / n_kpoints, i % n_kpoints);
-    saved.orbitals = [n_kpoints, blocks = std::move(blocks)](int spin, int k) {
-      return blocks[k + n_kpoints * spin];
-    };
+    saved.orbitals = held_on_host(std::move(blocks), n_kpoints, old.orbitals.n_bands);
     return saved;
   }
 

@@ -26,12 +26,8 @@ void describe_bands(const Basis& basis, const ScfSolution& scf, Index n_bands,
   result.fermi_levels = scf.occupations.fermi_levels;
   if (result.fermi_levels.empty()) find_band_edges(result);
 
-  const Index n_kpoints = basis.waves().n_kpoints();
-  result.n_plane_waves = to_host(basis.executor(), basis.waves().view({0, n_kpoints}).count);
-  const ConstOrbitalView psi = scf.bands.psi.view().slice(1, 0, n_bands);
-  result.orbitals = [&basis, psi, n_kpoints](int spin, int k) {
-    return fetch_orbitals(basis, psi, k + n_kpoints * spin);
-  };
+  result.n_plane_waves = basis.waves().sizes();
+  result.orbitals = orbital_source(basis, scf.bands.psi.view().slice(1, 0, n_bands));
 }
 
 void describe_potentials(const ScfSolution& scf, GroundState& result) {
@@ -84,6 +80,21 @@ ScfStart start_with_chosen_eigenvalues(const KohnSham& problem, const Calculatio
 
 }  // namespace
 
+std::shared_ptr<const Basis> make_basis(const Executor& exec, const Lattice& lattice,
+                                        const Lattice& reference,
+                                        const Discretization& discretization,
+                                        const Batching& batching) {
+  const Timer timer{exec, "basis"};
+  return std::make_shared<const Basis>(exec, lattice, reference, discretization, batching);
+}
+
+std::unique_ptr<const KohnSham> place_atoms(const Basis& basis, const Calculation& calculation) {
+  const Timer timer{basis.executor(), "form factors"};
+  return std::make_unique<const KohnSham>(basis, calculation.crystal.atoms, calculation.species,
+                                          calculation.symmetry, calculation.functional,
+                                          calculation.long_range);
+}
+
 Density load_density(const KohnSham& problem, const DensityCoefficients& saved) {
   const Projectors& projectors = problem.projectors();
   const Index n_elements = projectors.has_overlap() ? projectors.n_elements() : 0;
@@ -111,10 +122,8 @@ ScfStart starting_point(const KohnSham& problem, const Calculation& calculation,
     linalg::scale(basis.executor(), start.rho.field.view(),
                   calculation.electrons.count / basis.dense().integrate(start.rho.total()));
   }
-  if (saved.orbitals) {
-    const Timer timer{basis.executor(), "saved orbitals"};
+  if (saved.orbitals)
     start.psi = load_orbitals(basis, calculation.electrons.n_bands, saved.orbitals);
-  }
   if (saved.mixer.n_steps > 0) start.mixer = std::make_unique<Mixer>(problem, start.rho);
   for (int i = 0; i < saved.mixer.n_steps; ++i) {
     const MixerStep step = saved.mixer.step(i);

@@ -9,6 +9,14 @@
 
 namespace swell {
 
+std::shared_ptr<const Basis> make_basis(const Executor& exec, const Lattice& lattice,
+                                        const Lattice& reference,
+                                        const Discretization& discretization,
+                                        const Batching& batching);
+
+/// The calculation's energy functional. It refers to the basis and to the calculation's species.
+std::unique_ptr<const KohnSham> place_atoms(const Basis& basis, const Calculation& calculation);
+
 /// Throws InputError unless the saved occupancies fit the problem's projectors.
 Density load_density(const KohnSham& problem, const DensityCoefficients& saved);
 

@@ -1,9 +1,12 @@
 #include "workflow/transfer.hpp"
 
 #include <algorithm>
+#include <future>
 #include <numbers>
 
+#include "core/parallel.hpp"
 #include "core/timer.hpp"
+#include "wavefunction/whole_bands.hpp"
 
 namespace swell {
 namespace {
@@ -43,28 +46,41 @@ class MillerTable {
   std::vector<int> positions_;
 };
 
-/// Moves the first columns of `values`, whose rows are `from`, into those of `result`, whose rows
-/// are `to`. Real functions may list either of ±G, and f(−G) = f(G)*.
-void rearrange(const std::vector<Int3>& from, const std::vector<Complex<double>>& values,
-               const std::vector<Int3>& to, MatrixView<Complex<double>> result, bool is_real) {
+/// Where a coefficient comes from. Real functions may list either of ±G, and f(−G) = f(G)*.
+struct Origin {
+  int row = MillerTable::absent;
+  bool is_opposite = false;
+};
+
+Array<Origin> origins(const Executor& exec, const std::vector<Int3>& from,
+                      const std::vector<Int3>& to, bool is_real) {
   const MillerTable table{to};
-  const Index n = std::ssize(from);
-  std::vector<int> rows(n);
-  std::vector<int> opposite_rows(n, MillerTable::absent);
-  for (Index g = 0; g < n; ++g) {
-    rows[g] = table.find(from[g]);
-    if (is_real) opposite_rows[g] = table.find(-from[g]);
+  std::vector<Origin> found(to.size());
+  for (int g = 0; g < std::ssize(from); ++g) {
+    const int same = table.find(from[g]);
+    const int row = same == MillerTable::absent && is_real ? table.find(-from[g]) : same;
+    if (row != MillerTable::absent) found[row] = {g, row != same};
   }
-  for (Index column = 0; column < result.extent(1); ++column) {
-    for (Index g = 0; g < n; ++g) {
-      const Complex<double> value = values[g + n * column];
-      if (rows[g] != MillerTable::absent) {
-        result(rows[g], column) = value;
-      } else if (opposite_rows[g] != MillerTable::absent) {
-        result(opposite_rows[g], column) = conj(value);
-      }
-    }
-  }
+  return to_device(exec, found);
+}
+
+/// Rows without an origin, padding included, become zero.
+void take_rows(const Executor& exec, VectorView<const Origin> origin,
+               MatrixView<const Complex<double>> from, MatrixView<Complex<double>> to) {
+  parallel_for(exec, to.extents(), [=] SWELL_KERNEL(Index g, Index column) {
+    const Origin source = g < origin.size() ? origin[g] : Origin{};
+    const Complex<double> value = source.row < 0 ? Complex<double>{0} : from(source.row, column);
+    to(g, column) = source.is_opposite ? conj(value) : value;
+  });
+}
+
+/// Adds one block's whole bands, whose rows have the given origins, to their place in `psi`.
+void add_rearranged(const Basis& basis, const Deal& deal, VectorView<const Origin> origin,
+                    MatrixView<const Complex<double>> bands, OrbitalView psi) {
+  Orbitals whole{basis.executor(),
+                 {psi.extent(0) * basis.ranks().pool().size(), deal.own.count, 1}};
+  take_rows(basis.executor(), origin, bands, whole.view()[0]);
+  add_whole_bands<double>(basis, deal, std::move(whole), psi);
 }
 
 /// (a, b) → factor (a + b, a − b), for the two halves of `values` if there are two spins.
@@ -78,19 +94,56 @@ void sum_and_difference(std::vector<Complex<double>>& values, Index n_g, double 
 }
 
 /// Multiplies the rows with G ≠ 0.
-void scale_pairs(const std::vector<Int3>& miller, MatrixView<Complex<double>> psi, double factor) {
-  for (Index band = 0; band < psi.extent(1); ++band) {
-    for (Index g = 0; g < std::ssize(miller); ++g) {
-      if (miller[g] != Int3{}) psi(g, band) = factor * psi(g, band);
+void scale_pairs(OrbitalCoefficients& psi, double factor) {
+  const Index n = std::ssize(psi.miller);
+  for (Index first = 0; first < std::ssize(psi.values); first += n) {
+    for (Index g = 0; g < n; ++g) {
+      if (psi.miller[g] != Int3{}) psi.values[first + g] = factor * psi.values[first + g];
     }
   }
+}
+
+/// This rank's rows of some bands, if it has any.
+OrbitalCoefficients own_rows(const Basis& basis, ConstOrbitalView orbitals, int spin, int k) {
+  const PlaneWaves& waves = basis.waves();
+  const std::optional<Index> block = waves.find_block(spin, k);
+  if (!block) return {};
+  const std::vector<Int3> sphere = waves.miller(*block);
+  const Range rows = clipped({waves.first_row(), waves.length()}, std::ssize(sphere));
+  const auto padded = components(basis, orbitals)[*block];
+  Array<Complex<double>, 2> packed{basis.executor(), {rows.count, padded.extent(1)}};
+  linalg::convert(basis.executor(), padded.slice(0, 0, rows.count), packed.view());
+  const auto first = sphere.begin() + rows.first;
+  OrbitalCoefficients own{{first, first + rows.count}, to_host(packed)};
+  if (waves.is_real()) scale_pairs(own, 1 / std::numbers::sqrt2);
+  return own;
+}
+
+/// On the root, the rows of all ranks, one below the other.
+OrbitalCoefficients stacked(const Communicator& ranks, OrbitalCoefficients own, Index n_columns) {
+  if (ranks.is_alone()) return own;
+  const auto millers = ranks.gather(std::move(own.miller));
+  const auto values = ranks.gather(std::move(own.values));
+  OrbitalCoefficients all;
+  for (const auto& part : millers) all.miller.insert(all.miller.end(), part.begin(), part.end());
+  all.values.reserve(all.miller.size() * n_columns);
+  for (Index column = 0; column < n_columns; ++column) {
+    for (const auto& part : values) {
+      const Index n_rows = std::ssize(part) / n_columns;
+      const auto first = part.begin() + n_rows * column;
+      all.values.insert(all.values.end(), first, first + n_rows);
+    }
+  }
+  return all;
 }
 
 }  // namespace
 
 DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
   const Timer timer{basis.executor(), "density to the host"};
-  DensityCoefficients result{.miller = basis.miller(), .values = to_host(rho.field)};
+  auto miller = std::async([&basis] { return basis.miller(); });
+  DensityCoefficients result{.values = to_host(rho.field)};
+  result.miller = miller.get();
   sum_and_difference(result.values, rho.field.extent(0), 0.5);
   if (rho.occupancies.size() > 0) result.occupancies = to_host(rho.occupancies);
   if (rho.hubbard.size() > 0) result.hubbard = to_host(rho.hubbard);
@@ -100,11 +153,13 @@ DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
 Density load_density(const Basis& basis, const DensityCoefficients& saved) {
   const Index n_g = basis.dense().n_g();
   const Index n_spins = basis.n_fields();
-  std::vector<Complex<double>> values(n_g * n_spins);
-  rearrange(saved.miller, saved.values, basis.miller(), host_view(values).reshaped(n_g, n_spins),
-            false);
-  sum_and_difference(values, n_g, 1);
-  Density rho{.field = to_device<2>(basis.executor(), values, {n_g, n_spins})};
+  const Executor& exec = basis.executor();
+  std::vector<Complex<double>> values = saved.values;
+  sum_and_difference(values, std::ssize(saved.miller), 1);
+  Density rho{.field{exec, {n_g, n_spins}}};
+  take_rows(exec, origins(exec, saved.miller, basis.miller(), false).view(),
+            to_device<2>(exec, values, {std::ssize(saved.miller), n_spins}).view(),
+            rho.field.view());
   if (!saved.occupancies.empty()) {
     rho.occupancies = to_device<2>(basis.executor(), saved.occupancies,
                                    {std::ssize(saved.occupancies) / n_spins, n_spins});
@@ -116,45 +171,60 @@ Density load_density(const Basis& basis, const DensityCoefficients& saved) {
   return rho;
 }
 
-OrbitalCoefficients fetch_orbitals(const Basis& basis, ConstOrbitalView orbitals, Index block) {
-  const ConstOrbitalView psi = components(basis, orbitals);
-  OrbitalCoefficients result{.miller = basis.waves().miller(block),
-                             .values = to_host(basis.executor(), psi[block])};
-  const Index n = std::ssize(result.miller);
-  for (Index band = 1; n < psi.extent(0) && band < psi.extent(1); ++band) {
-    const auto first = result.values.begin() + band * psi.extent(0);
-    std::copy(first, first + n, result.values.begin() + band * n);
-  }
-  result.values.resize(n * psi.extent(1));
-  if (basis.waves().is_real()) {
-    scale_pairs(result.miller, host_view(result.values).reshaped(n, psi.extent(1)),
-                1 / std::numbers::sqrt2);
+OrbitalSource orbital_source(const Basis& basis, ConstOrbitalView psi) {
+  const auto fetch = [&basis, psi](int spin, int k, Range bands) {
+    return stacked(basis.ranks().all(),
+                   own_rows(basis, psi.slice(1, bands.first, bands.count), spin, k),
+                   bands.count * basis.waves().n_components());
+  };
+  return {psi.extent(1), fetch};
+}
+
+Orbitals load_orbitals(const Basis& basis, Index n_bands, const OrbitalSource& saved) {
+  const Executor& exec = basis.executor();
+  const Timer timer{exec, "saved orbitals"};
+  const PlaneWaves& waves = basis.waves();
+  const Index n = waves.n_components();
+  auto result = Orbitals::zeros(
+      exec, {waves.orbital_length(), std::min(n_bands, saved.n_bands), waves.n_blocks()});
+  for (Index block = 0; block < waves.n_blocks(); ++block) {
+    const OrbitalView psi = components(basis, part_of(result.view(), {block, 1}));
+    Array<Origin> origin;
+    for (const Deal& deal : deals(basis, psi.extents())) {
+      // A deal counts components, and may cut a spinor in two.
+      const Index first = deal.own.first / n;
+      OrbitalCoefficients from =
+          saved.fetch(waves.spin(block), static_cast<int>(waves.number(block) % waves.n_kpoints()),
+                      {first, ceil_div(deal.own.first + deal.own.count, n) - first});
+      if (waves.is_real()) scale_pairs(from, std::numbers::sqrt2);
+      if (origin.size() == 0)
+        origin = origins(exec, from.miller, waves.miller(block), waves.is_real());
+      const Index n_rows = std::ssize(from.miller);
+      const auto bands =
+          to_device<2>(exec, from.values, {n_rows, std::ssize(from.values) / n_rows});
+      add_rearranged(basis, deal, origin.view(),
+                     bands.view().slice(1, deal.own.first % n, deal.own.count), psi);
+    }
   }
   return result;
 }
 
-Orbitals load_orbitals(const Basis& basis, Index n_bands,
-                       const std::function<OrbitalCoefficients(int spin, int k)>& saved) {
-  const Executor& exec = basis.executor();
-  const PlaneWaves& waves = basis.waves();
-  Orbitals psi;
+Orbitals carry_orbitals(const Basis& from, ConstOrbitalView psi, const Basis& to) {
+  const Executor& exec = to.executor();
+  const Timer timer{exec, "saved orbitals"};
+  const PlaneWaves& waves = to.waves();
+  auto result = Orbitals::zeros(exec, {waves.orbital_length(), psi.extent(1), waves.n_blocks()});
   for (Index block = 0; block < waves.n_blocks(); ++block) {
-    const OrbitalCoefficients from =
-        saved(waves.spin(block), static_cast<int>(block % waves.n_kpoints()));
-    if (block == 0) {
-      n_bands = std::min(n_bands,
-                         std::ssize(from.values) / std::ssize(from.miller) / waves.n_components());
-      psi = {exec, {waves.orbital_length(), n_bands, waves.n_blocks()}};
+    const auto old_part = components(from, part_of(psi, {block, 1}));
+    const auto origin =
+        origins(exec, from.waves().miller(block), waves.miller(block), waves.is_real());
+    for (const Deal& deal : deals(from, old_part.extents())) {
+      add_rearranged(to, deal, origin.view(),
+                     to_whole_bands<double>(from, deal, old_part).view()[0],
+                     components(to, part_of(result.view(), {block, 1})));
     }
-    const std::vector<Int3> miller = waves.miller(block);
-    std::vector<Complex<double>> values(waves.orbital_length() * n_bands);
-    const auto padded = host_view(values).reshaped(waves.length(), n_bands * waves.n_components());
-    rearrange(from.miller, from.values, miller, padded, waves.is_real());
-    if (waves.is_real()) scale_pairs(miller, padded, std::numbers::sqrt2);
-    exec.copy(psi.view()[block].data(), values.data(), values.size() * sizeof(values[0]));
-    exec.synchronize();
   }
-  return psi;
+  return result;
 }
 
 }  // namespace swell

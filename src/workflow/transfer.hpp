@@ -1,8 +1,7 @@
-// Densities and orbitals between the device and the form in which they are saved. Coefficients are
-// matched by Miller index, so the device, the order and the cutoff may all have changed.
+// Densities and orbitals between the device and the form in which they are saved, or another basis.
+// Coefficients are matched by Miller index, so the device, the ranks, the order and the cutoff may
+// all have changed. Plane waves beyond the new basis are dropped, and missing ones are zero.
 #pragma once
-
-#include <functional>
 
 #include "hamiltonian/term.hpp"
 #include "scf/results.hpp"
@@ -11,14 +10,17 @@ namespace swell {
 
 DensityCoefficients fetch_density(const Basis& basis, const Density& rho);
 
-/// Plane waves beyond the basis are dropped, and missing ones are zero.
 Density load_density(const Basis& basis, const DensityCoefficients& saved);
 
-/// The bands of one block, without the padding and the storage factor of real orbitals.
-OrbitalCoefficients fetch_orbitals(const Basis& basis, ConstOrbitalView orbitals, Index block);
+/// Gives the orbitals without their padding and the storage factor of real ones. The basis and the
+/// orbitals must stay.
+OrbitalSource orbital_source(const Basis& basis, ConstOrbitalView psi);
 
-/// At most n_bands of the saved orbitals, which a new cutoff leaves no longer orthonormal.
-Orbitals load_orbitals(const Basis& basis, Index n_bands,
-                       const std::function<OrbitalCoefficients(int spin, int k)>& saved);
+/// At most n_bands of the saved orbitals, which a new cutoff leaves no longer orthonormal. Each
+/// rank fetches only some of the bands, so the source must serve it on its own.
+Orbitals load_orbitals(const Basis& basis, Index n_bands, const OrbitalSource& saved);
+
+/// The same from a basis with the same k-points and ranks, without leaving the device.
+Orbitals carry_orbitals(const Basis& from, ConstOrbitalView psi, const Basis& to);
 
 }  // namespace swell

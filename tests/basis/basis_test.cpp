@@ -59,6 +59,12 @@ TEST_F(Spheres, HoldExactlyTheVectorsWithinTheirCutoffs) {
       sizes[s] += m.x >= 0 && energy(to_real(m)) <= cutoffs[s] ? 1 : 0;
   }
   EXPECT_EQ(wave_sphere(lattice, k, 7, {0, 1, 2}, false), waves);
+  for (const Int3 grid : {Int3{60, 50, 40}, Int3{40, 60, 50}}) {
+    std::vector<Int3> half = wave_sphere(lattice, {}, 7, {0, 1, 2}, false);
+    std::erase_if(half, [&](Int3 m) { return !linalg::in_half_sphere(grid, m); });
+    linalg::sort_sphere(grid, half);
+    EXPECT_EQ(wave_sphere(lattice, {}, 7, linalg::sphere_axes(grid), true), half);
+  }
 
   const NestedSpheres spheres = field_spheres(exec, lattice, lattice, cutoffs);
   ASSERT_EQ(spheres.sizes, sizes);

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "core/view.hpp"
 #include "io/hdf5.hpp"
 #include "io/output_files.hpp"
 #include "io/report.hpp"
@@ -64,6 +65,23 @@ TEST_F(OutputFile, SlicesOfAnyShapeReadBackAsWritten) {
     EXPECT_TRUE(reader.numbers("a/b") == values) << testing::PrintToString(shape);
     EXPECT_EQ(reader.datasets().at(0).shape, shape);
     EXPECT_EQ(reader.datasets().at(0).units, "bohr");
+  }
+}
+
+/// The library's own filters read them, and test the checksums.
+TEST_F(OutputFile, TriplesOfAnyNumberAndSizeReadBackAsWritten) {
+  for (const int n : {1, 5000, 32768, 100001}) {
+    for (const int scale : {1, 1000}) {
+      std::vector<Int3> rows(n);
+      for (int i = 0; i < n; ++i) rows[i] = {i % 97, scale * (i / 97 % 89 - 44), -i / 9000};
+      hdf5::Writer writer{path()};
+      writer.write_triples("rows", rows);
+      writer.write("coefficients", "1", counting(n));
+      writer.close();
+      const auto numbers = host_view(rows).as<int>();
+      EXPECT_TRUE(hdf5::Reader{path()}.read<int>("rows", {n, 3}) ==
+                  std::vector(numbers.data(), numbers.data() + 3 * n));
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,10 +60,20 @@ class Run(NamedTuple):
         return sorted(path.name for path in self.folder.iterdir())
 
 
-def run_swell(folder: Path, *arguments: str | Path, stdin: str = "", **environment: str) -> Run:
+def mpirun(n_ranks: int) -> list[str]:
+    return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", str(n_ranks)]
+
+
+def run_swell(
+    folder: Path,
+    *arguments: str | Path,
+    stdin: str = "",
+    launcher: Sequence[str] = (),
+    **environment: str,
+) -> Run:
     inherited = {key: value for key, value in os.environ.items() if "ESPRESSO" not in key}
     done = subprocess.run(
-        [PROGRAM, *arguments],
+        [*launcher, PROGRAM, *arguments],
         cwd=folder,
         env=inherited | environment,
         input=stdin,

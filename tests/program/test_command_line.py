@@ -104,7 +104,7 @@ def test_without_a_gpu_auto_takes_the_cpu_and_gpu_is_refused(folder):
 
 
 @pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"])
-def test_several_mpi_ranks_are_refused(folder, variable):
+def test_a_launcher_that_mpi_does_not_know_is_refused(folder, variable):
     assert_refused(run_swell(folder, "si.in", **{variable: "4"}), "MPI")
     assert run_swell(folder, "si.in", **{variable: "1"}).status == 0
 

@@ -28,15 +28,21 @@ std::optional<Radices> best_radices(int length) {
   return best;
 }
 
-bool on_same_stick(Int3 a, Int3 b, Int3 order) {
-  return a[order.x] == b[order.x] && a[order.y] == b[order.y];
+/// Where the stick that starts at plane wave g ends.
+int end_of_stick(const Sphere& sphere, int g, Int3 order) {
+  Int3 across{1, 1, 1};
+  across[order.z] = 0;
+  const auto is_on_stick = [&, start = sphere[g]](Int3 m) {
+    return ((m.x - start.x) * across.x | (m.y - start.y) * across.y | (m.z - start.z) * across.z) ==
+           0;
+  };
+  return static_cast<int>(std::find_if_not(sphere.begin() + g, sphere.end(), is_on_stick) -
+                          sphere.begin());
 }
 
 Index count_sticks(const Sphere& sphere, Int3 order) {
   Index count = 0;
-  for (std::size_t g = 0; g < sphere.size(); ++g) {
-    if (g == 0 || !on_same_stick(sphere[g - 1], sphere[g], order)) ++count;
-  }
+  for (int g = 0; g < std::ssize(sphere); g = end_of_stick(sphere, g, order)) ++count;
   return count;
 }
 
@@ -52,23 +58,25 @@ void enter_sphere(const Sphere& sphere, Index index, Int3 grid, bool real_functi
   std::int16_t* sticks = tables.sticks.data() + index * (lengths.x / 2) * (lengths.y / 2);
 
   int tile = -1;
-  const auto place = [&](Int3 miller, int stick) {
+  // Returns the place of the stick's point at z = 0.
+  const auto enter_stick = [&](Int3 miller, int stick) {
     const Int3 at = miller - corner;
     sticks[at.x + lengths.x / 2 * at.y] = static_cast<std::int16_t>(tile * tile_width + stick);
-    return static_cast<std::uint16_t>(stick + (tile_width + 1) * at.z);
+    return stick - (tile_width + 1) * corner.z;
   };
   const int size = static_cast<int>(sphere.size());
-  for (int g = 0, stick = 0; g < size; ++g) {
-    const bool starts_stick = g > 0 && !on_same_stick(sphere[g - 1], sphere[g], order);
-    if (g == 0 || (starts_stick && ++stick == listed_per_tile)) {
-      stick = 0;
-      tile_starts[++tile] = g;
+  for (int g = 0, stick = 0; g < size; stick = (stick + 1) % listed_per_tile) {
+    if (stick == 0) tile_starts[++tile] = g;
+    const Int3 first = permuted(sphere[g], order);
+    const bool is_own_mirror = first.x == 0 && first.y == 0;
+    const int direct = enter_stick(first, stick);
+    const int mirror =
+        real_functions ? enter_stick(-first, stick + (is_own_mirror ? 0 : tile_width / 2)) : 0;
+    for (const int end = end_of_stick(sphere, g, order); g < end; ++g) {
+      const int height = (tile_width + 1) * sphere[g][order.z];
+      places[g].direct = static_cast<std::uint16_t>(direct + height);
+      if (real_functions) places[g].mirror = static_cast<std::uint16_t>(mirror - height);
     }
-    const Int3 miller = permuted(sphere[g], order);
-    places[g].direct = place(miller, stick);
-    const bool is_own_mirror = miller.x == 0 && miller.y == 0;
-    if (real_functions)
-      places[g].mirror = place(-miller, stick + (is_own_mirror ? 0 : tile_width / 2));
   }
   std::fill(tile_starts + tile + 1, tile_starts + tables.tiles + 1, size);
 }

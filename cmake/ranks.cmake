@@ -1,0 +1,32 @@
+# MPI and NCCL each lie behind a module that is loaded only when a launcher has started several
+# ranks (src/core/transport.hpp).
+function(swell_module name)
+  add_library(swell_${name} MODULE src/core/${name}_module.cpp)
+  target_link_libraries(swell_${name} PRIVATE swell_linalg ${ARGN})
+  add_dependencies(swell_physics swell_${name})
+  set_target_properties(swell_${name} PROPERTIES INSTALL_RPATH $ORIGIN
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS swell_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT physics)
+endfunction()
+
+if(SWELL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(NOT SWELL_MPI OR NOT MPI_FOUND)
+  message(STATUS "Building without MPI")
+  return()
+endif()
+swell_module(mpi MPI::MPI_CXX)
+
+if(SWELL_HAS_CUDA)
+  set(nccl_hints ${CUDAToolkit_TARGET_DIR} $ENV{NCCL_ROOT} $ENV{NCCL_HOME})
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_hints} PATH_SUFFIXES include)
+  find_library(NCCL_LIBRARY nccl HINTS ${nccl_hints} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES lib)
+  if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+    swell_module(nccl ${NCCL_LIBRARY} CUDA::cudart)
+    target_include_directories(swell_nccl SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  else()
+    message(STATUS "Building without NCCL: GPUs will exchange their data through the host")
+  endif()
+endif()

@@ -1,0 +1,33 @@
+// swell as one of the ranks that mpirun or srun has started.
+#pragma once
+
+#include <cstddef>
+
+#include "core/communicator.hpp"
+
+namespace swell {
+
+/// Joins the other ranks, if there are any; only then is MPI loaded. From here on the root alone
+/// reports and logs, and no rank takes more than its share of the cores. Throws InputError if this
+/// build cannot work with the launcher.
+void join_ranks();
+
+/// Those that have joined; before that, or without a launcher, this process on its own.
+const Communicator& all_ranks();
+/// Those of them that run on this machine.
+const Communicator& node_ranks();
+
+/// Ends the process without running destructors, which would only wait for CUDA.
+[[noreturn]] void leave_ranks(int status);
+
+/// How the ranks stand to their devices.
+struct DeviceSharing {
+  /// What every rank can count on.
+  double free_bytes = 0;
+  DeviceRoute route = DeviceRoute::host;
+};
+
+/// Throws InputError if some ranks have a GPU and others do not.
+DeviceSharing share_devices(const Executor& exec);
+
+}  // namespace swell
