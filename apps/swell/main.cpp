@@ -31,6 +31,7 @@ Environment:
   ESPRESSO_PSEUDO, ESPRESSO_TMPDIR  the defaults of pseudo_dir and outdir
   OMP_NUM_THREADS                   how many cores to use; default: all, shared among the ranks
   CUDA_VISIBLE_DEVICES              which GPUs to use
+  SWELL_MPI=0                       under mpirun or srun, each process runs on its own
 
 Exit status:
   0 done, 1 bad input or a refused request, 2 not converged,
@@ -49,7 +50,8 @@ std::vector<std::string> arguments(const CLI::App& app, int argc, char** argv) {
   std::vector<std::string> words;
   for (int i = argc - 1; i > 0; --i) {
     const std::string word = argv[i];
-    if (word.empty()) throw InputError{"an argument is empty. Is a shell variable unset?"};
+    if (word.empty())
+      throw CLI::ParseError{"an argument is empty, perhaps from an unset shell variable", 1};
     const bool lacks_dash = word.starts_with('-') && app.get_option_no_throw("-" + word) != nullptr;
     words.push_back(lacks_dash ? "-" + word : word);
   }
@@ -148,14 +150,7 @@ std::string built_in_as_upf(const std::string& name, const std::string& element)
   return text.str();
 }
 
-void refuse_unsupported(const CommandLine& line) {
-  if (line.run.max_memory && !(*line.run.max_memory > 0)) {
-    throw InputError{"--max-memory must be a positive size, such as 20G."};
-  }
-}
-
 ExitStatus execute(int argc, char** argv) {
-  join_ranks();
   CLI::App app{"Plane-wave density-functional theory on GPUs and CPUs, from pw.x's inputs.",
                "swell"};
   CommandLine line;
@@ -171,6 +166,7 @@ ExitStatus execute(int argc, char** argv) {
     print(text.str());
     return ExitStatus::done;
   } catch (const CLI::ParseError& error) {
+    join_ranks();  // So that one of them complains.
     throw InputError{std::string{error.what()} + ". See 'swell --help'."};
   }
 
@@ -181,7 +177,6 @@ ExitStatus execute(int argc, char** argv) {
   } else if (app.got_subcommand("keywords")) {
     print(keyword_reference());
   } else {
-    refuse_unsupported(line);
     line.run.check_only = app.got_subcommand("check");
     return run_inputs(line.run);
   }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/device.hpp"
 #include "core/error.hpp"
 #include "core/gpu_twin.hpp"
 #include "core/transport.hpp"
@@ -39,20 +40,38 @@ class ThroughHost final : public Transport {
     exec_.copy(pieces, staged, bytes * processes_.size());
   }
 
+  /// This rank's own piece stays on the device.
   void all_to_all(const void* outgoing, void* incoming, std::size_t bytes) override {
     const std::size_t total = bytes * processes_.size();
-    std::byte* const staged = stage(2 * total, outgoing, total);
+    const std::size_t own = bytes * processes_.rank();
+    const auto copy_others = [&](void* to, const void* from) {
+      exec_.copy(to, from, own);
+      exec_.copy(at(to, own + bytes), at(from, own + bytes), total - own - bytes);
+    };
+    std::byte* const staged = stage(2 * total, outgoing, 0);
+    copy_others(staged, outgoing);
+    exec_.synchronize();
     processes_.all_to_all(staged, staged + total, bytes);
-    exec_.copy(incoming, staged + total, total);
+    copy_others(incoming, staged + total);
+    exec_.copy(at(incoming, own), at(outgoing, own), bytes);
   }
 
  private:
+  static void* at(void* data, std::size_t offset) { return static_cast<char*>(data) + offset; }
+  static const void* at(const void* data, std::size_t offset) {
+    return static_cast<const char*>(data) + offset;
+  }
+
   /// A buffer of at least `room` bytes that starts with a copy of `data`.
   std::byte* stage(std::size_t room, const void* data, std::size_t bytes) {
-    if (buffer_.size() < room) buffer_.resize(room);
-    exec_.copy(buffer_.data(), data, bytes);
+    if (room_ < room) {
+      exec_.synchronize();
+      buffer_ = exec_.device().staging_memory(room);
+      room_ = room;
+    }
+    exec_.copy(buffer_.get(), data, bytes);
     exec_.synchronize();
-    return buffer_.data();
+    return static_cast<std::byte*>(buffer_.get());
   }
 
   template <class Real>
@@ -65,7 +84,8 @@ class ThroughHost final : public Transport {
 
   Processes& processes_;
   Executor exec_;
-  std::vector<std::byte> buffer_;
+  std::shared_ptr<void> buffer_;
+  std::size_t room_ = 0;
 };
 
 auto nccl_entry() {
@@ -81,6 +101,7 @@ struct Communicator::Group {
       : processes{std::move(members)}, exec{executor}, route{device_route} {
     if (!exec.is_gpu()) return;
     if (route == DeviceRoute::nccl) {
+      exec.device().pool().trim();  // NCCL takes its buffers past the pool.
       between_gpus.reset(nccl_entry()(*processes, exec));
     } else {
       between_gpus = std::make_unique<ThroughHost>(*processes, exec);
@@ -160,7 +181,8 @@ void Communicator::add_up(VectorView<double> sums, bool counts) const {
 }
 
 void Communicator::broadcast_bytes(VectorView<std::byte> data) const {
-  if (group_) group_->carrying(broadcasting, data).broadcast(data.data(), data.size());
+  if (group_ && data.size() > 0)
+    group_->carrying(broadcasting, data).broadcast(data.data(), data.size());
 }
 
 void Communicator::all_gather_bytes(VectorView<std::byte> pieces) const {

@@ -56,6 +56,13 @@ void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
 }
 
+std::shared_ptr<void> CudaDevice::staging_memory(std::size_t bytes) {
+  make_current();
+  void* pages = nullptr;
+  check(cudaMallocHost(&pages, bytes));
+  return {pages, cudaFreeHost};
+}
+
 void CudaDevice::zero(void* data, std::size_t bytes) {
   make_current();
   check(cudaMemsetAsync(data, 0, bytes, stream_));

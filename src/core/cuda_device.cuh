@@ -28,6 +28,7 @@ class CudaDevice final : public Device {
   std::size_t free_bytes() const override;
   MemoryPool& pool() override { return pool_; }
   void copy(void* to, const void* from, std::size_t bytes) override;
+  std::shared_ptr<void> staging_memory(std::size_t bytes) override;
   void zero(void* data, std::size_t bytes) override;
   void synchronize() override;
 

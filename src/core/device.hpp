@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "core/memory_pool.hpp"
@@ -21,6 +22,9 @@ class Device {
 
   /// Between any two of host and device, in queue order. A host source may be reused on return.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Host memory that the device reaches at full speed. It is the exception: a copy from it reads
+  /// it only when its turn comes.
+  virtual std::shared_ptr<void> staging_memory(std::size_t bytes) = 0;
   virtual void zero(void* data, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
 };

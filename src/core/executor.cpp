@@ -50,6 +50,9 @@ class CpuDevice final : public Device {
   void copy(void* to, const void* from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
   }
+  std::shared_ptr<void> staging_memory(std::size_t bytes) override {
+    return {std::malloc(bytes), std::free};
+  }
   void zero(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
   void synchronize() override {}
 

@@ -50,6 +50,11 @@ void MemoryPool::deallocate(void* pointer) {
   if (!recycle_) release_idle_chunks();
 }
 
+void MemoryPool::trim() {
+  const std::lock_guard lock{mutex_};
+  release_idle_chunks();
+}
+
 std::size_t MemoryPool::idle_bytes() const {
   const std::lock_guard lock{mutex_};
   return held_ - used_;

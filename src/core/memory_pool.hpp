@@ -23,6 +23,9 @@ class MemoryPool {
   void* allocate(std::size_t bytes);
   void deallocate(void* pointer);
 
+  /// Gives back the chunks that are not in use.
+  void trim();
+
   /// Held but not in use.
   std::size_t idle_bytes() const;
   /// The most that was ever in use at once.

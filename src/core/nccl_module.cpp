@@ -12,7 +12,8 @@ namespace {
 
 void check_nccl(ncclResult_t status) {
   if (status == ncclSuccess) return;
-  throw DeviceError{std::string{"NCCL: "} + ncclGetErrorString(status)};
+  throw DeviceError{std::string{"NCCL: "} + ncclGetErrorString(status) +
+                    ". NCCL_DEBUG=WARN tells more, and SWELL_NCCL=0 does without it."};
 }
 
 class Nccl final : public Transport {

@@ -6,8 +6,11 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
+#include <thread>
 
 #include "core/device.hpp"
 #include "core/error.hpp"
@@ -20,6 +23,11 @@ struct Launch {
   long size = 1;
   long rank = 0;
 };
+
+bool is_turned_off(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && std::string_view{value} == "0";
+}
 
 /// As Open MPI, the launchers of MPICH and its kin, and srun announce it. Slurm comes last, as
 /// mpirun starts its own daemons with srun.
@@ -43,11 +51,17 @@ struct Joined {
 /// Never destroyed, as MPI has finished by then.
 Joined& joined = *new Joined;
 
-/// Only the launcher's first rank complains. The others end quietly and without an error, on which
-/// the launcher would kill the first before it has spoken.
+/// Only the launcher's first rank complains. The others give it time, as the launcher kills all
+/// ranks once one has failed.
 [[noreturn]] void refuse(Launch launch, const std::string& cause) {
-  if (launch.rank != 0) leave_ranks(0);
-  throw InputError{fmt::format("started as one of {} MPI ranks, but {}", launch.size, cause)};
+  if (launch.rank != 0) {
+    std::this_thread::sleep_for(std::chrono::seconds{3});
+    leave_ranks(1);
+  }
+  throw InputError{
+      fmt::format("started as one of {} MPI ranks, but {} If each is meant to run an input of its "
+                  "own, set SWELL_MPI=0.",
+                  launch.size, cause)};
 }
 
 Communicator open_world(Launch launch) {
@@ -81,7 +95,7 @@ void share_cores(const Communicator& all, const Communicator& node) {
 
 void join_ranks() {
   const Launch launch = find_launch();
-  if (launch.size <= 1 || !joined.all.is_alone()) return;
+  if (launch.size <= 1 || is_turned_off("SWELL_MPI") || !joined.all.is_alone()) return;
   joined.all = open_world(launch);
   if (joined.all.size() == 1) {
     refuse(launch,
@@ -104,6 +118,11 @@ void leave_ranks(int status) {
   std::_Exit(status);
 }
 
+void require_agreement(const std::string& description, const std::string& complaint) {
+  const std::size_t own = std::hash<std::string>{}(description);
+  if (all_ranks().any(all_ranks().from_root(own) != own)) throw InputError{complaint};
+}
+
 DeviceSharing share_devices(const Executor& exec) {
   const Communicator& all = all_ranks();
   if (all.any(exec.is_gpu()) && all.any(!exec.is_gpu())) {
@@ -113,10 +132,13 @@ DeviceSharing share_devices(const Executor& exec) {
   const std::size_t own = exec.device().identity();
   const std::vector<std::size_t> devices = node_ranks().from_all(own);
   const auto n_sharing = static_cast<double>(std::count(devices.begin(), devices.end(), own));
+  if (exec.is_gpu() && all.any(n_sharing > 1)) {
+    spdlog::warn("some ranks share a GPU. One rank for each GPU is several times faster.");
+  }
   const std::vector<double> shares =
       all.from_all(static_cast<double>(exec.available_bytes()) / n_sharing);
   const bool can_use_nccl = exec.is_gpu() && !all.is_alone() && !all.any(n_sharing > 1) &&
-                            !all.any(!Communicator::has_nccl());
+                            !all.any(is_turned_off("SWELL_NCCL") || !Communicator::has_nccl());
   return {*std::min_element(shares.begin(), shares.end()),
           can_use_nccl ? DeviceRoute::nccl : DeviceRoute::host};
 }

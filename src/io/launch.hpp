@@ -1,15 +1,15 @@
 // swell as one of the ranks that mpirun or srun has started.
 #pragma once
 
-#include <cstddef>
+#include <string>
 
 #include "core/communicator.hpp"
 
 namespace swell {
 
-/// Joins the other ranks, if there are any; only then is MPI loaded. From here on the root alone
-/// reports and logs, and no rank takes more than its share of the cores. Throws InputError if this
-/// build cannot work with the launcher.
+/// Joins the other ranks, if there are any and SWELL_MPI is not 0; only then is MPI loaded. From
+/// here on the root alone reports and logs, and no rank takes more than its share of the cores.
+/// Throws InputError if this build cannot work with the launcher.
 void join_ranks();
 
 /// Those that have joined; before that, or without a launcher, this process on its own.
@@ -19,6 +19,9 @@ const Communicator& node_ranks();
 
 /// Ends the process without running destructors, which would only wait for CUDA.
 [[noreturn]] void leave_ranks(int status);
+
+/// Throws InputError with the complaint unless all ranks have the same description.
+void require_agreement(const std::string& description, const std::string& complaint);
 
 /// How the ranks stand to their devices.
 struct DeviceSharing {

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/transport.hpp"
@@ -15,8 +16,7 @@
 namespace swell {
 namespace {
 
-/// Ranks that fail alike do so within this many seconds of each other.
-constexpr double patience = 3;
+bool is_in_lockstep = false;
 
 /// Thrown once all ranks know of it. It is no std::exception, so that nothing else catches it.
 struct Failure {
@@ -40,6 +40,8 @@ struct Failure {
 std::optional<Failure> compare_outcomes(const std::optional<Failure>& own) {
   const Communicator& all = all_ranks();
   if (all.is_alone()) return own;
+  // In seconds. Outside the lockstep others may be busy with a large file, or starting their GPUs.
+  const double patience = std::exchange(is_in_lockstep, false) ? 3 : 600;
   const std::optional<int> first = all.processes().least(
       own ? all.rank() : all.size(), own ? patience : std::numeric_limits<double>::infinity());
   if (!first) end_all_ranks(*own);
@@ -76,6 +78,8 @@ ExitStatus logging_errors(const std::string& file, const std::function<ExitStatu
   spdlog::error("{}", failure->message);
   return failure->status;
 }
+
+void begin_lockstep() { is_in_lockstep = true; }
 
 void await_other_ranks() {
   if (const std::optional<Failure> failure = compare_outcomes({})) throw Failure{*failure};

@@ -65,12 +65,12 @@ std::error_code try_creating(const std::string& path) {
 /// the flush at the end.
 std::jthread write_behind(const std::string& path) {
   return std::jthread{[path](const std::stop_token& stop) {
+    int descriptor = -1;
     for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds{500})) {
-      const int descriptor = open(path.c_str(), O_RDONLY);
-      if (descriptor < 0) continue;
-      sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-      close(descriptor);
+      if (descriptor < 0) descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+      if (descriptor >= 0) sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     }
+    if (descriptor >= 0) close(descriptor);
   }};
 }
 

@@ -195,7 +195,7 @@ void write_orbitals(Writer& file, const Calculation& calculation, const GroundSt
   for (int k = 0; k < std::ssize(calculation.discretization.kpoints); ++k) {
     const std::string group = "orbitals/" + std::to_string(k);
     const Index length = Index{calculation.discretization.n_components()} * state.n_plane_waves[k];
-    const Index step = ceil_div(coefficients_at_once, length);
+    const Index step = std::max<Index>(coefficients_at_once / length, 16);
     auto coefficients =
         file.create<Complex<double>>(group + "/coefficients", "1", {n_spins, n_bands, length});
     for (int spin = 0; spin < n_spins; ++spin) {

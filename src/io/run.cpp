@@ -1,5 +1,6 @@
 #include "io/run.hpp"
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -75,6 +76,20 @@ std::string read_on_root(const std::string& file) {
   text.resize(ranks.from_root(text.size()));
   ranks.broadcast(host_view(text));
   return text;
+}
+
+/// Enough of what a rank has read for itself to tell one set of files from another.
+std::string fingerprint(const Job& job, const SavedState& start) {
+  std::string text;
+  for (const Species& species : job.calculation.species) text += species.pseudo.checksum;
+  if (job.earlier_run) {
+    text += fmt::format(" {} {}", energy_of_earlier_run(job),
+                        job.restarts && fs::exists(checkpoint_path(job)));
+  }
+  double density = 0;
+  for (const Complex<double> value : start.density.values) density += abs2(value);
+  return text + fmt::format(" {} {} {} {}", density, start.history.size(), start.orbitals.n_bands,
+                            start.ions ? start.ions->steps.size() : 0);
 }
 
 std::optional<int> card_of_this_rank() {
@@ -198,9 +213,14 @@ class Batch {
     auto [plan, route] = plan_and_announce(job);
     if (is_root_) require_space(job.outdir, result_bytes(job, plan));
     SavedState start = find_saved_state(job);
+    const std::string inputs = fingerprint(job, start);
     await_other_ranks();
+    require_agreement(inputs,
+                      "the ranks do not see the same pseudopotentials or earlier results. Keep "
+                      "pseudo_dir and outdir on a disk that all nodes share.");
 
     const Executor& exec = device_.get().exec;
+    begin_lockstep();
     // A group of its own, as a failed job may leave messages behind.
     const Communicator ranks = all_ranks().on(exec, route);
     plan.batching.ranks = {ranks, plan.layout.n_pools};
@@ -267,6 +287,14 @@ class Batch {
 
 ExitStatus run_inputs(const RunOptions& options) {
   join_ranks();
+  std::error_code ignored;
+  require_agreement(
+      fmt::format("{}\n{}", fs::current_path(ignored).string(), fmt::join(options.files, "\n")),
+      "the ranks were started in different folders or on different files, but they share one "
+      "calculation. If each is meant to run an input of its own, set SWELL_MPI=0.");
+  if (options.max_memory && !(*options.max_memory > 0)) {
+    throw InputError{"--max-memory must be a positive size, such as 20G."};
+  }
   if (options.json && options.files.size() > 1) {
     throw InputError{
         "--json takes the results of one input, but there are several. Run them one "

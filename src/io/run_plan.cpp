@@ -36,16 +36,15 @@ MemoryPlan plan_job(const Job& job, const Resources& resources) {
           ? std::vector{PoolLayout{resources.n_ranks, resources.n_pools}}
           : layouts_by_speed(resources.n_ranks, calculation.discretization.n_blocks());
   const auto make_plan = calculation.task == Task::scf ? plan_memory : plan_fixed_density;
-  std::optional<MemoryPlan> smallest;
+  std::optional<MemoryPlan> best;
   for (const PoolLayout layout : layouts) {
-    MemoryPlan plan = make_plan(calculation, resources.memory, resources.bytes, layout);
-    if (plan.total_bytes() <= resources.bytes) {
-      if (job.motion) plan_extrapolation(plan, resources.bytes);
-      return plan;
-    }
-    if (!smallest || plan.total_bytes() < smallest->total_bytes()) smallest = plan;
+    const MemoryPlan plan = make_plan(calculation, resources.memory, resources.bytes, layout);
+    if (!best || plan.total_bytes() < best->total_bytes()) best = plan;
+    if (plan.total_bytes() < planned_share * resources.bytes) break;
   }
-  throw does_not_fit(job, *smallest, resources.limit);
+  if (best->total_bytes() > resources.bytes) throw does_not_fit(job, *best, resources.limit);
+  if (job.motion) plan_extrapolation(*best, resources.bytes);
+  return *best;
 }
 
 }  // namespace swell

@@ -16,7 +16,7 @@ namespace {
 using detail::Product;
 
 template <class Real>
-std::atomic<Index> operations{0};
+std::atomic<double> operations{0};
 
 CBLAS_TRANSPOSE blas_op(Op op) {
   if (op == Op::none) return CblasNoTrans;
@@ -154,13 +154,12 @@ void gemm(const Executor& exec, Op op_a, Op op_b, Like<T> alpha, BatchView<const
   require_match("gemm", b.extent(p.inner_axis_of_b()) == p.k(), "a", a, "b", b);
   require_match("gemm", rows_of_a == p.m() && p.a.extent(2) == batch, "a", a, "c", c);
   require_match("gemm", columns_of_b == p.n() && p.b.extent(2) == batch, "b", b, "c", c);
-  operations<RealOf<T>> += (is_complex<T> ? 8 : 2) * c.size() * p.k();
+  operations<RealOf<T>> += (is_complex<T> ? 8.0 : 2.0) * c.size() * p.k();
   if (c.size() > 0) detail::multiply(exec, p);
 }
 
 GemmWork take_gemm_work() {
-  return {static_cast<double>(operations<float>.exchange(0)),
-          static_cast<double>(operations<double>.exchange(0))};
+  return {operations<float>.exchange(0), operations<double>.exchange(0)};
 }
 
 #define SWELL_INSTANTIATE(T)                                                                   \

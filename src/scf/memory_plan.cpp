@@ -192,8 +192,7 @@ MemoryPlan plan_memory(const Calculation& calculation, Memory memory, double ava
       const auto uses = estimate(calculation, sizes, memory, batching, layout, pool);
       if (total_of(uses) > plan.total_bytes()) plan.uses = uses;
     }
-    // The rest is for the libraries and for gaps in the pool.
-    if (plan.total_bytes() < 0.9 * available_bytes) return plan;
+    if (plan.total_bytes() < planned_share * available_bytes) return plan;
     if (batching.concurrent_batches > 1) {
       batching.concurrent_batches = 1;
     } else if (batching.batch_size > 1) {

@@ -10,6 +10,9 @@
 
 namespace swell {
 
+/// Of the available memory. The rest is for the libraries and for gaps in the pool.
+inline constexpr double planned_share = 0.9;
+
 struct MemoryUse {
   std::string purpose;
   double bytes = 0;

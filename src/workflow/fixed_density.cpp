@@ -117,7 +117,8 @@ MemoryPlan plan_fixed_density(const Calculation& calculation, Memory memory, dou
     MemoryPlan plan = plan_memory(group, memory, is_small ? available_bytes : infinity, layout);
     plan.kpoints_at_once = count;
     const bool is_modest = is_small || plan.uses.front().bytes <= enough_bytes;
-    if (count <= layout.n_pools || (is_modest && plan.total_bytes() < 0.9 * available_bytes))
+    if (count <= layout.n_pools ||
+        (is_modest && plan.total_bytes() < planned_share * available_bytes))
       return plan;
   }
 }

@@ -190,7 +190,7 @@ class Motion {
 void plan_extrapolation(MemoryPlan& plan, double available_bytes) {
   const double one_set = plan.uses.front().bytes;
   // One more set is there while a prediction is made.
-  const double room = (0.9 * available_bytes - plan.total_bytes()) / one_set - 1;
+  const double room = (planned_share * available_bytes - plan.total_bytes()) / one_set - 1;
   plan.spare_orbitals = static_cast<Index>(std::clamp(room, 0.0, Extrapolator::depth - 1.0));
   if (plan.spare_orbitals == 0) return;
   plan.uses.push_back({"earlier orbitals", one_set * static_cast<double>(plan.spare_orbitals + 1)});

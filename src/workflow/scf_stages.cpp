@@ -63,6 +63,30 @@ Density load_guess(const KohnSham& problem, const DensityCoefficients& saved) {
   return load_density(problem, adapted);
 }
 
+/// The root reads for all, as each rank keeps only a part of each step.
+std::unique_ptr<Mixer> load_mixer(const KohnSham& problem, const MixerHistory& saved,
+                                  const Density& like) {
+  const Executor& exec = problem.basis().executor();
+  const Communicator& ranks = problem.basis().ranks().all();
+  const auto from_root = [&](const DensityCoefficients& read) {
+    Density rho = ranks.is_root() ? load_density(problem, read)
+                                  : Density{{exec, like.field.extents()},
+                                            {exec, like.occupancies.extents()},
+                                            {exec, like.hubbard.extents()}};
+    ranks.broadcast(rho.field.view());
+    ranks.broadcast(rho.occupancies.view());
+    ranks.broadcast(rho.hubbard.view());
+    return rho;
+  };
+  auto mixer = std::make_unique<Mixer>(problem, like);
+  for (int i = 0; i < saved.n_steps; ++i) {
+    const MixerStep step = ranks.is_root() ? saved.step(i) : MixerStep{};
+    const Density input = from_root(step.input);
+    mixer->remember(input, from_root(step.output));
+  }
+  return mixer;
+}
+
 /// The free atoms' occupations have no eigenvectors to speak of, so one SCF step has to find them.
 ScfStart start_with_chosen_eigenvalues(const KohnSham& problem, const Calculation& calculation) {
   ScfSolution first =
@@ -70,6 +94,8 @@ ScfStart start_with_chosen_eigenvalues(const KohnSham& problem, const Calculatio
                 [](const ScfSolution& /*scf*/) { return false; });
   std::vector<double> occupancies = to_host(first.rho_out.hubbard);
   impose_starting_eigenvalues(calculation, occupancies);
+  // Degenerate eigenvectors may have come out differently on unlike machines.
+  problem.basis().ranks().all().broadcast(host_view(occupancies));
   SiteMatrices chosen =
       to_device<2>(problem.basis().executor(), occupancies, first.rho_out.hubbard.extents());
   ScfStart start{.rho = std::move(first.converged ? first.rho_out : first.rho_next),
@@ -124,11 +150,7 @@ ScfStart starting_point(const KohnSham& problem, const Calculation& calculation,
   }
   if (saved.orbitals)
     start.psi = load_orbitals(basis, calculation.electrons.n_bands, saved.orbitals);
-  if (saved.mixer.n_steps > 0) start.mixer = std::make_unique<Mixer>(problem, start.rho);
-  for (int i = 0; i < saved.mixer.n_steps; ++i) {
-    const MixerStep step = saved.mixer.step(i);
-    start.mixer->remember(load_density(problem, step.input), load_density(problem, step.output));
-  }
+  if (saved.mixer.n_steps > 0) start.mixer = load_mixer(problem, saved.mixer, start.rho);
   return start;
 }
 

@@ -1,5 +1,7 @@
 #include "workflow/transfer.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <future>
 #include <numbers>
@@ -141,7 +143,10 @@ OrbitalCoefficients stacked(const Communicator& ranks, OrbitalCoefficients own, 
 
 DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
   const Timer timer{basis.executor(), "density to the host"};
-  auto miller = std::async([&basis] { return basis.miller(); });
+  auto miller = std::async([&basis] {
+    omp_set_num_threads(1);
+    return basis.miller();
+  });
   DensityCoefficients result{.values = to_host(rho.field)};
   result.miller = miller.get();
   sum_and_difference(result.values, rho.field.extent(0), 0.5);

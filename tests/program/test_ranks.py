@@ -14,7 +14,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import swell
-from driver import DATA, PROGRAM, QUICK, ROOT, Run, mpirun, quick, run_swell
+from driver import DATA, DEBIAN_POTENTIALS, PROGRAM, QUICK, ROOT, Run, mpirun, quick, run_swell
 from test_checkpoints import CHECKPOINT, FORMAT_1, SYSTEMS, TIGHT, assert_same, stopping
 
 pytestmark = pytest.mark.skipif(
@@ -27,7 +27,7 @@ SPINORS = quick(
     "occupations = 'smearing', degauss = 0.03",
     electrons=TIGHT,
 ).replace("2 2 2", "2 1 1")
-ENDLESS = quick(system="ecutwfc = 20", electrons="conv_thr = 1e-30, electron_maxstep = 100000")
+ENDLESS = quick(control="calculation = 'md', nstep = 100000")
 
 
 def run_on(folder: Path, n_ranks: int, *arguments: str, stdin: str = "") -> Run:
@@ -141,22 +141,40 @@ def test_each_failure_is_told_once_and_the_other_inputs_go_on(folder):
     assert run_on(folder, 2, "--no-such-option").errors.count("\n") == 1
 
 
-def two_ranks(folder: Path, second: list[str], *arguments: str) -> Run:
+def two_ranks(folder: Path, second: list[str], *arguments: str, **environment: str) -> Run:
     """The second rank is started by a command of its own."""
     launcher = [*mpirun(1), str(PROGRAM), *arguments, ":", "-np", "1", *second]
-    run = run_swell(folder, *arguments, launcher=launcher)
+    run = run_swell(folder, *arguments, launcher=launcher, **environment)
     return run._replace(errors=own_lines(run.errors))
 
 
 def test_a_file_that_one_rank_cannot_see_ends_all(folder):
     shutil.copy(DATA / "ultrasoft.in", folder)
-    missing = ["sh", "-c", 'exec "$0" "$@" --pseudo-dir /nowhere']
-    found = ["env", "ESPRESSO_PSEUDO=/usr/share/espresso/pseudo"]
-    launcher = [*mpirun(1), *found, str(PROGRAM), "ultrasoft.in", ":", "-np", "1", *missing]
-    run = run_swell(folder, "ultrasoft.in", launcher=launcher)
+    second = ["env", "ESPRESSO_PSEUDO=/nowhere"]
+    run = two_ranks(folder, second, "ultrasoft.in", ESPRESSO_PSEUDO=str(DEBIAN_POTENTIALS))
     assert run.status == 1
-    assert own_lines(run.errors).count("\n") == own_lines(run.errors).count("error") == 1
+    assert run.errors.count("swell: error") == 1
     assert "/nowhere" in run.errors
+
+
+def test_ranks_that_see_different_potentials_are_refused(folder):
+    for name in ["gth-lda", "gth-pbe"]:
+        (folder / name).mkdir()
+        (folder / name / "Si.upf").write_text(run_swell(folder, "upf", name, "Si").report)
+    (folder / "si.in").write_text(QUICK.replace("gth-lda", "Si.upf"))
+    second = ["env", "ESPRESSO_PSEUDO=gth-pbe"]
+    run = two_ranks(folder, second, "si.in", ESPRESSO_PSEUDO="gth-lda")
+    assert (run.status, run.errors.count("do not see the same")) == (1, 1)
+
+
+def test_a_farm_of_tasks_is_refused_unless_it_asks_for_no_mpi(folder):
+    for rank in "01":
+        (folder / f"{rank}.in").write_text(quick(control=f"prefix = 'task{rank}'"))
+    farm = [*mpirun(2), "sh", "-c", 'exec "$0" $OMPI_COMM_WORLD_RANK.in']
+    run = run_swell(folder, launcher=farm)
+    assert (run.status, run.errors.count("SWELL_MPI=0")) == (1, 1)
+    assert run_swell(folder, launcher=farm, SWELL_MPI="0").status == 0
+    assert {"task0.h5", "task1.h5"} <= set(run.files)
 
 
 def test_a_rank_that_fails_while_the_others_compute_ends_all(folder):
@@ -188,16 +206,18 @@ def test_max_seconds_stops_all(folder):
     assert run.files == [CHECKPOINT, "si.in"]
 
 
-def test_a_signal_to_one_rank_stops_all(folder):
+@pytest.mark.parametrize(("target", "name"), [("2.pid", "SIGTERM"), ("mpirun", "SIGUSR1")])
+def test_a_signal_to_one_rank_or_the_launcher_stops_all(folder, target, name):
     (folder / "si.in").write_text(ENDLESS)
     tell_pid = ["sh", "-c", 'echo $$ > $OMPI_COMM_WORLD_RANK.pid; exec "$0" "$@"']
     pipe = subprocess.PIPE
     command = [*mpirun(3), *tell_pid, PROGRAM, "si.in"]
     process = subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True)
     assert any("accuracy (Ry)" in line for line in process.stdout)
-    os.kill(int((folder / "2.pid").read_text()), signal.SIGTERM)
+    pid = process.pid if target == "mpirun" else int((folder / target).read_text())
+    os.kill(pid, signal.Signals[name])
     errors = process.communicate(timeout=600)[1]
-    assert (process.returncode, errors.count("stopped by SIGTERM")) == (3, 1)
+    assert (process.returncode, errors.count(f"stopped by {name}")) == (3, 1)
     assert "stopped (a checkpoint" in run_swell(folder, "inspect", CHECKPOINT).report
 
 
