@@ -64,8 +64,33 @@ void add_along_moments(const XcFields& xc, MatrixView<double> total) {
   });
 }
 
-XcFields evaluate(const Grid& grid, const Functional& functional, const Density& rho,
+/// Fills in e, ∂e/∂ρ and h. CPU ranks take equal runs of points, and all take the few that are
+/// left. A GPU does them all sooner than it could fetch them.
+void evaluate_points(const Basis& basis, const Functional& functional, XcFields& xc,
+                     VectorView<double> e) {
+  const Executor& exec = basis.executor();
+  const Communicator ranks = exec.is_gpu() ? Communicator{} : basis.ranks().all();
+  const Index each = e.size() / ranks.size();
+  const Index shared = each * ranks.size();
+  for (const Range run : {Range{each * ranks.rank(), each}, Range{shared, e.size() - shared}}) {
+    if (run.count == 0) continue;
+    const auto part = [&](auto field) { return field.slice(0, run.first, run.count); };
+    const auto vectors = [&](RealField& field) {
+      return field.size() == 0 ? BatchView<double>{}
+                               : part(field.view().reshaped(e.size(), 3, xc.rho.extent(1)));
+    };
+    evaluate_xc(exec, functional, part(xc.rho.view()), vectors(xc.gradient), part(e),
+                part(xc.potential.view()), vectors(xc.h));
+  }
+  for (const MatrixView<double> field : {e.as_rank<2>(), xc.potential.view(), xc.h.view()}) {
+    for (Index c = 0; c < field.extent(1); ++c)
+      ranks.all_gather(field[c].reshaped(each, ranks.size()));
+  }
+}
+
+XcFields evaluate(const Basis& basis, const Functional& functional, const Density& rho,
                   const ReciprocalField& core, Vec3 axis) {
+  const Grid& grid = basis.dense();
   const Executor& exec = grid.executor();
   const Index n_points = grid.n_points();
   const bool is_noncollinear = rho.field.extent(1) == 4;
@@ -79,18 +104,14 @@ XcFields evaluate(const Grid& grid, const Functional& functional, const Density&
     coefficients = spin_densities(rho, core.view()[0]);
     xc.rho = grid.to_real(coefficients.view());
   }
-  BatchView<const double> gradient;
-  BatchView<double> h;
   if (functional.uses_gradient()) {
     xc.gradient = grid.gradient(coefficients.view());
     xc.h = {exec, xc.gradient.extents()};
-    gradient = xc.gradient.view().reshaped(n_points, 3, n_spins);
-    h = xc.h.view().reshaped(n_points, 3, n_spins);
   }
 
   Array<double> energy_density{exec, {n_points}};
   const auto e = energy_density.view();
-  evaluate_xc(exec, functional, xc.rho.view(), gradient, e, xc.potential.view(), h);
+  evaluate_points(basis, functional, xc, e);
   // With noncollinear moments pw.x gives a negative density the energy of |ρ|.
   const auto n = xc.rho.view();
   xc.energy = grid.dv() * sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) {
@@ -136,7 +157,7 @@ ExchangeCorrelation::ExchangeCorrelation(const Basis& basis, const Ions& ions,
 }
 
 double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) const {
-  const XcFields xc = evaluate(basis().dense(), functional_, rho, core_density_, axis_);
+  const XcFields xc = evaluate(basis(), functional_, rho, core_density_, axis_);
   if (xc.frame.size() > 0) {
     add_along_moments(xc, total.local.view());
   } else {
@@ -149,14 +170,14 @@ double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) 
 void ExchangeCorrelation::add_forces(const State& state, Forces& forces) const {
   if (!cores_) return;
   const Grid& grid = basis().dense();
-  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_, axis_);
+  const XcFields xc = evaluate(basis(), functional_, state.rho, core_density_, axis_);
   forces += cores_->forces(mean_potential(grid, xc).view()[0]);
 }
 
 /// ∂E/∂ε = (E − ∫ v ρ) 1 − ∫ h ⊗ ∇ρ, and the change in the form factors of the cores.
 Mat3 ExchangeCorrelation::strain_derivative(const State& state) const {
   const Grid& grid = basis().dense();
-  const XcFields xc = evaluate(grid, functional_, state.rho, core_density_, axis_);
+  const XcFields xc = evaluate(basis(), functional_, state.rho, core_density_, axis_);
   double dilation = xc.energy;
   for (Index spin = 0; spin < xc.rho.extent(1); ++spin) {
     dilation -= grid.integrate_product(xc.potential.view()[spin], xc.rho.view()[spin]);

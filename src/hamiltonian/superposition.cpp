@@ -44,10 +44,13 @@ Forces Superposition::forces(VectorView<const Complex<double>> u) const {
   const auto f = form_factors_.view();
   const auto atoms = ions_.atoms_on_device();
   const Phases phase = ions_.phases();
-  sum_each(grid_.executor(), G.size(), forces.view(), [=] SWELL_KERNEL(Index g, Index atom) {
+  const Range own = ranks_.share_of(G.size());
+  sum_each(grid_.executor(), own.count, forces.view(), [=] SWELL_KERNEL(Index i, Index atom) {
+    const Index g = own.first + i;
     const double strength = G.weight(g) * f(g, atoms[atom].species).value;
     return -strength * imag(conj(u[g]) * phase(G.miller[g], atom)) * G[g];
   });
+  ranks_.all().add_up(forces.view());
   return to_host(forces);
 }
 

@@ -19,7 +19,10 @@ FormFactors form_factors(const Basis& basis, const Ions& ions,
 class Superposition {
  public:
   Superposition(const Basis& basis, const Ions& ions, FormFactors form_factors)
-      : grid_{basis.dense()}, ions_{ions}, form_factors_{std::move(form_factors)} {}
+      : grid_{basis.dense()},
+        ranks_{basis.ranks()},
+        ions_{ions},
+        form_factors_{std::move(form_factors)} {}
 
   /// F(G), optionally with each species' function scaled.
   ReciprocalField field() const { return field(std::vector<double>(ions_.n_species(), 1)); }
@@ -34,6 +37,7 @@ class Superposition {
 
  private:
   const Grid& grid_;
+  const Ranks& ranks_;
   const Ions& ions_;
   FormFactors form_factors_;
 };

@@ -1,9 +1,13 @@
 #include "workflow/ground_state.hpp"
 
+#include <omp.h>
+
+#include <future>
 #include <utility>
 
 #include "core/gpu_twin.hpp"
 #include "workflow/scf_stages.hpp"
+#include "workflow/transfer.hpp"
 
 namespace swell {
 
@@ -15,8 +19,14 @@ GroundState find_ground_state(const Executor& exec, const Calculation& calculati
   const auto basis = make_basis(exec, lattice, lattice, calculation.discretization, plan.batching);
   const auto problem = place_atoms(*basis, calculation);
   ScfStart start = starting_point(*problem, calculation, hooks.start);
-  return conclude(basis, run_scf(*problem, calculation, std::move(start), hooks), calculation,
-                  hooks);
+  // Beside a GPU the host has time to spare. In a large box, it needs as long for this as for a
+  // step.
+  auto blank = std::async(std::launch::async, [&] {
+    omp_set_num_threads(1);
+    return exec.is_gpu() ? blank_density(*basis) : DensityCoefficients{};
+  });
+  ScfSolution scf = run_scf(*problem, calculation, std::move(start), hooks);
+  return conclude(basis, std::move(scf), calculation, hooks, blank.get());
 }
 
 }  // namespace swell

@@ -164,12 +164,13 @@ ScfSolution run_scf(const KohnSham& problem, const Calculation& calculation, Scf
   });
 }
 
-GroundState describe(const ScfSolution& scf, const Calculation& calculation) {
+GroundState describe(const ScfSolution& scf, const Calculation& calculation,
+                     DensityCoefficients blank) {
   const Basis& basis = scf.H->basis();
   GroundState result{.converged = scf.converged,
                      .history = scf.history,
                      .terms = energy_terms(scf),
-                     .density = fetch_density(basis, scf.rho_out)};
+                     .density = fetch_density(basis, scf.rho_out, std::move(blank))};
   for (const EnergyTerm& term : result.terms) result.energy += term.value;
   describe_bands(basis, scf, calculation.electrons.n_bands, result);
   if (!scf.converged) {
@@ -179,8 +180,8 @@ GroundState describe(const ScfSolution& scf, const Calculation& calculation) {
   return result;
 }
 
-GroundState complete(ScfSolution& scf, const Calculation& calculation) {
-  GroundState result = describe(scf, calculation);
+GroundState complete(ScfSolution& scf, const Calculation& calculation, DensityCoefficients blank) {
+  GroundState result = describe(scf, calculation, std::move(blank));
   if (!scf.converged) return result;
   scf.mixer.reset();
   if (calculation.wants_forces) result.forces = forces(scf, calculation.symmetry);
@@ -200,11 +201,12 @@ GroundState complete(ScfSolution& scf, const Calculation& calculation) {
 }
 
 GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
-                     const Calculation& calculation, const RunHooks& hooks) {
+                     const Calculation& calculation, const RunHooks& hooks,
+                     DensityCoefficients blank) {
   const auto storage =
       std::make_shared<std::pair<std::shared_ptr<const Basis>, ScfSolution>>(basis, std::move(scf));
   ScfSolution& kept = storage->second;
-  GroundState result = complete(kept, calculation);
+  GroundState result = complete(kept, calculation, std::move(blank));
   result.stopped = !kept.converged && hooks.should_stop();
   kept.H.reset();
   result.storage = storage;

@@ -30,14 +30,18 @@ ScfSolution run_scf(const KohnSham& problem, const Calculation& calculation, Scf
 
 /// The energies, bands and density, and what an unconverged loop needs to go on. The orbitals and
 /// the mixer's steps are fetched on demand, so `scf` must stay as and where it is until then.
-GroundState describe(const ScfSolution& scf, const Calculation& calculation);
+/// `blank` is as for fetch_density.
+GroundState describe(const ScfSolution& scf, const Calculation& calculation,
+                     DensityCoefficients blank = {});
 
 /// The same, with the forces, stress and empty bands that a converged calculation asks for.
-GroundState complete(ScfSolution& scf, const Calculation& calculation);
+GroundState complete(ScfSolution& scf, const Calculation& calculation,
+                     DensityCoefficients blank = {});
 
 /// The same again, but the result takes over the orbitals, and needs neither the KohnSham nor
 /// anything else to stay.
 GroundState conclude(const std::shared_ptr<const Basis>& basis, ScfSolution scf,
-                     const Calculation& calculation, const RunHooks& hooks);
+                     const Calculation& calculation, const RunHooks& hooks,
+                     DensityCoefficients blank = {});
 
 }  // namespace swell

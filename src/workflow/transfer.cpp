@@ -1,9 +1,6 @@
 #include "workflow/transfer.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
-#include <future>
 #include <numbers>
 
 #include "core/parallel.hpp"
@@ -141,14 +138,17 @@ OrbitalCoefficients stacked(const Communicator& ranks, OrbitalCoefficients own, 
 
 }  // namespace
 
-DensityCoefficients fetch_density(const Basis& basis, const Density& rho) {
-  const Timer timer{basis.executor(), "density to the host"};
-  auto miller = std::async([&basis] {
-    omp_set_num_threads(1);
-    return basis.miller();
-  });
-  DensityCoefficients result{.values = to_host(rho.field)};
-  result.miller = miller.get();
+DensityCoefficients blank_density(const Basis& basis) {
+  return {basis.miller(), host_vector<Complex<double>>(basis.dense().n_g() * basis.n_fields())};
+}
+
+DensityCoefficients fetch_density(const Basis& basis, const Density& rho,
+                                  DensityCoefficients blank) {
+  const Executor& exec = basis.executor();
+  const Timer timer{exec, "density to the host"};
+  DensityCoefficients result = blank.miller.empty() ? blank_density(basis) : std::move(blank);
+  exec.copy(result.values.data(), rho.field.data(), rho.field.bytes());
+  exec.synchronize();
   sum_and_difference(result.values, rho.field.extent(0), 0.5);
   if (rho.occupancies.size() > 0) result.occupancies = to_host(rho.occupancies);
   if (rho.hubbard.size() > 0) result.hubbard = to_host(rho.hubbard);

@@ -8,7 +8,12 @@
 
 namespace swell {
 
-DensityCoefficients fetch_density(const Basis& basis, const Density& rho);
+/// The Miller indices, and zeros for the coefficients. Any thread may ask.
+DensityCoefficients blank_density(const Basis& basis);
+
+/// Fills the `blank`, which it makes if there is none.
+DensityCoefficients fetch_density(const Basis& basis, const Density& rho,
+                                  DensityCoefficients blank = {});
 
 Density load_density(const Basis& basis, const DensityCoefficients& saved);
 
