@@ -53,6 +53,9 @@ class BatchHamiltonian {
   template <class T>
   Array<T, 3> overlap_matrix(ConstOrbitalView psi) const;
 
+  /// Frees the projectors, which are built again when they are next needed.
+  void drop_projectors() const { beta_ = {}; }
+
  private:
   /// Calls use(chunk, β) for each chunk.
   template <class Real, class Use>

@@ -77,6 +77,9 @@ Index improve_batch(const BatchHamiltonian& H, OrbitalView x, MatrixView<double>
   Orbitals overlap_times_x{exec, H.has_overlap() ? x.extents() : Extents<3>{}};
   const OrbitalView s_x = H.has_overlap() ? overlap_times_x.view() : x;
   H.apply(x, r.view(), s_x);
+  // Without S this was their last use in double precision. The corrections can have their memory,
+  // which on the CPU is still in cache.
+  if (std::is_same_v<Real, float> && !H.has_overlap()) H.drop_projectors();
   auto L = overlap<T>(basis, x, r.view());
   add_combination<T>(basis, -1, s_x, L.view(), r.view());
   const BandValues levels = diagonal<T>(exec, L.view());

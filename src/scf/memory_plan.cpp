@@ -80,7 +80,7 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
                         (basis.spinors ? orbital * n_trial : 0) + 10 * scalar * square(n_trial);
   const double held = std::min(
       sizes.n_projectors, sizes.most_projectors * static_cast<double>(batching.atoms_per_chunk));
-  const double copies = mixed && held == sizes.n_projectors ? 1.5 : 1;
+  const double copies = mixed && sizes.augmented && held == sizes.n_projectors ? 1.5 : 1;
   const double projectors = vector * (copies * held + sizes.most_projectors) +
                             (basis.spinors ? 10 : 3) * scalar * held * n_trial;
 
