@@ -120,8 +120,15 @@ def test_bands_and_projections_in_groups_with_fewer_points_than_pools(folder):
     text = text[: text.index("K_POINTS")] + "K_POINTS crystal_b\n2\n.1 0 0 24\n.5 .2 .3 1\n"
     assert run_swell(folder, stdin=text).status == 0
     expected = datasets(folder / "pwscf.bands.h5")
-    run = run_on(folder, 3, "--max-memory", "50M", stdin=text)
+    options = ["--device", "cpu", "-nk", "3"]
+    needed = re.search(
+        r"needed += (\S+) MiB", run_on(folder, 3, "check", *options, stdin=text).report
+    )
+    run = run_on(folder, 3, *options, "--max-memory", f"{1.02 * float(needed[1])}M", stdin=text)
     assert run.status == 0, run.errors
+    assert re.search(r"\n +24 +\S+ +\S+\n +25 +\S+ +\S+\n", run.report), (
+        "the last group is one point"
+    )
     actual = datasets(folder / "pwscf.bands.h5")
     assert_allclose(actual["bands/eigenvalues"], expected["bands/eigenvalues"], atol=1e-7)
     assert_allclose(actual["projections/weights"], expected["projections/weights"], atol=2e-3)
@@ -191,9 +198,11 @@ def test_a_rank_that_fails_while_the_others_compute_ends_all(folder):
 def test_a_disk_that_fills_up_ends_all(folder):
     (folder / "large.in").write_text(quick(system="ecutwfc = 30, nbnd = 100"))
     # MPI's own shared memory counts as a file, so it does without.
-    limited = ["sh", "-c", 'ulimit -f 1000; OMPI_MCA_btl=self,tcp PMIX_MCA_gds=hash exec "$0" "$@"']
+    limited = ["sh", "-c", 'ulimit -f 1000; exec "$0" "$@"']
     options = ["--checkpoint-interval", "0", "large.in"]
-    run = run_swell(folder, *options, launcher=[*mpirun(2), *limited], PMIX_MCA_gds="hash")
+    sockets = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
+    launcher = [*mpirun(2), *limited]
+    run = run_swell(folder, *options, launcher=launcher, PMIX_MCA_gds="hash", **sockets)
     assert run.status == 4
     assert "The run goes on" in run.errors
     assert own_lines(run.errors).count("swell: error") == 1
