@@ -139,7 +139,7 @@ Batching fastest_batching(const Calculation& calculation, PoolLayout layout, Mem
   return batching;
 }
 
-/// In units of one block on one rank. Each doubling of a pool loses about a sixth to its traffic.
+/// In units of one block on one rank. Each doubling of a pool is taken to lose a sixth to traffic.
 double time_of(PoolLayout layout, Index n_blocks) {
   double longest = 0;
   for (const int pool : busiest_pools(layout)) {
