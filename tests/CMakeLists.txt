@@ -53,7 +53,7 @@ if(TARGET swell_mpi)
   add_executable(ranks_tests ranks/ranks_test.cpp)
   target_link_libraries(ranks_tests PRIVATE test_support swell::swell)
   add_test(NAME ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3
-                              $<TARGET_FILE:ranks_tests>)
+                              $<TARGET_FILE:ranks_tests> --gtest_color=no)
   set(environment OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                   OMPI_MCA_rmaps_base_oversubscribe=1
                   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)

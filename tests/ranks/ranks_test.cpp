@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 #include <numeric>
 
 #include "core/device.hpp"
@@ -158,12 +159,23 @@ TEST_P(Together, EachRankStaysWithinThePlan) {
   }
 }
 
+class OnlyFailures : public testing::EmptyTestEventListener {
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    if (result.failed()) std::cerr << result;
+  }
+};
+
 }  // namespace
 }  // namespace swell
 
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
   const swell::Communicator world = swell::Communicator::world();
+  if (!world.is_root()) {
+    testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+    delete listeners.Release(listeners.default_result_printer());
+    listeners.Append(new swell::OnlyFailures);
+  }
   const int status = RUN_ALL_TESTS();
   world.processes().finish();
   return status;
