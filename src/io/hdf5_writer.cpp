@@ -123,7 +123,7 @@ std::vector<std::byte> deflated_column(std::span<const Int3> rows, Index column,
   return {chunk.data(), chunk.data() + append_checksum(chunk.data(), static_cast<Index>(bytes))};
 }
 
-/// The columns of a sphere's Miller indices are ramps and steps, which shrink fiftyfold. The
+/// The columns of a sphere's Miller indices are ramps and steps, which shrink thirtyfold. The
 /// library would compress them on one thread. A few rows are not worth it.
 template <class Stored>
 void write_triples_as(hid_t file, const std::string& path, std::span<const Int3> rows) {
@@ -209,7 +209,7 @@ Index Dataset<T>::length_of_chunk() const {
   return length;
 }
 
-/// Straight to the file, which takes half the time of a write through the library's filter.
+/// Straight to the file, which is faster than a write through the library's filter.
 template <class T>
 void Dataset<T>::write_chunk() {
   if (is_compact(shape_, sizeof(T))) {

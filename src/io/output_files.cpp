@@ -82,7 +82,7 @@ void flush_to_disk(const std::string& temporary, const std::string& path) {
   if (error) throw WriteError{path, error.message()};
 }
 
-/// To free a large old file takes a third as long as to write the new one. Held open, it is freed
+/// To free a large old file adds much to the time of replacing it. Held open, it is freed
 /// only when another thread closes it.
 void rename_over(const std::string& temporary, const std::string& path) {
   const int old = open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
