@@ -43,6 +43,8 @@ Basis::Basis(const Executor& exec, const Lattice& lattice, const Lattice& refere
       batching_{for_blocks(batching, discretization.n_blocks())},
       spheres_{field_spheres(exec, lattice, reference, nested_cutoffs(discretization))},
       dense_{make_grid(discretization.grid, dense_sphere)},
+      // A GPU does the whole grid sooner than it could exchange the parts.
+      dense_share_{dense_, exec.is_gpu() ? Communicator{} : ranks().all()},
       smooth_{make_grid(smooth_shape(reference, discretization), smooth_sphere)},
       coarse_{make_grid(fft_grid(reference, discretization.wave_cutoff), coarse_sphere)},
       waves_{exec, lattice, reference, discretization, smooth_.shape(), ranks()} {}

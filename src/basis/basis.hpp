@@ -6,7 +6,7 @@
 
 #include "basis/batching.hpp"
 #include "basis/discretization.hpp"
-#include "basis/grid.hpp"
+#include "basis/grid_share.hpp"
 #include "basis/plane_waves.hpp"
 #include "basis/spheres.hpp"
 
@@ -32,6 +32,8 @@ class Basis {
 
   /// For the density and the potentials.
   const Grid& dense() const { return dense_; }
+  /// The points of it at which this rank works out the potential.
+  const GridShare& dense_share() const { return dense_share_; }
   /// For products of orbitals.
   const Grid& smooth() const { return smooth_; }
   /// For long waves alone, up to the orbitals' cutoff.
@@ -63,6 +65,7 @@ class Basis {
   Batching batching_;
   NestedSpheres spheres_;
   Grid dense_;
+  GridShare dense_share_;
   Grid smooth_;
   Grid coarse_;
   PlaneWaves waves_;

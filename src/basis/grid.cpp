@@ -54,30 +54,6 @@ ReciprocalField Grid::to_reciprocal(MatrixView<const double> values) const {
   return result;
 }
 
-RealField Grid::gradient(MatrixView<const Complex<double>> f) const {
-  ReciprocalField coefficients{exec_, {n_g(), 3 * f.extent(1)}};
-  const auto gradient = coefficients.view().reshaped(n_g(), 3, f.extent(1));
-  const auto G = g_vectors_;
-  parallel_for(exec_, n_g(), f.extent(1), [=] SWELL_KERNEL(Index g, Index c) {
-    for (int axis = 0; axis < 3; ++axis) gradient(g, axis, c) = G[g][axis] * times_i(f(g, c));
-  });
-  return to_real(coefficients.view());
-}
-
-ReciprocalField Grid::divergence(MatrixView<const double> h) const {
-  const Index n_components = h.extent(1) / 3;
-  const ReciprocalField coefficients = to_reciprocal(h);
-  const auto h_g = coefficients.view().reshaped(n_g(), 3, n_components);
-  ReciprocalField result{exec_, {n_g(), n_components}};
-  const auto divergence = result.view();
-  const auto G = g_vectors_;
-  parallel_for(exec_, result.extents(), [=] SWELL_KERNEL(Index g, Index c) {
-    divergence(g, c) =
-        times_i(G[g].x * h_g(g, 0, c) + G[g].y * h_g(g, 1, c) + G[g].z * h_g(g, 2, c));
-  });
-  return result;
-}
-
 double Grid::integrate_product(VectorView<const Complex<double>> f,
                                VectorView<const Complex<double>> g) const {
   const auto G = g_vectors_;

@@ -60,11 +60,6 @@ class Grid {
   /// The coefficients laid out by spectrum_index.
   ReciprocalField to_spectrum(MatrixView<const Complex<double>> coefficients) const;
 
-  /// ∇f, with components (x, y, z) for each component of f.
-  RealField gradient(MatrixView<const Complex<double>> f) const;
-  /// ∇·h within the sphere, for h laid out like a gradient.
-  ReciprocalField divergence(MatrixView<const double> h) const;
-
   /// ∫ f g
   double integrate_product(VectorView<const Complex<double>> f,
                            VectorView<const Complex<double>> g) const;

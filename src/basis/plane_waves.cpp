@@ -143,12 +143,12 @@ std::vector<Int3> PlaneWaves::miller(Index block) const {
 }
 
 PlaneWaveView PlaneWaves::view(Batch batch) const {
-  return {.miller = miller_.view().slice(1, batch.first, batch.size),
-          .q = q_.view().slice(1, batch.first, batch.size),
+  return {.miller = miller_.view().slice(1, batch.first, batch.count),
+          .q = q_.view().slice(1, batch.first, batch.count),
           .kinetic = orbital_kinetic(batch).slice(0, 0, length()),
-          .count = counts_.view().slice(0, batch.first, batch.size),
-          .spin = spins_.view().slice(0, batch.first, batch.size),
-          .number = device_numbers_.view().slice(0, batch.first, batch.size),
+          .count = counts_.view().slice(0, batch.first, batch.count),
+          .spin = spins_.view().slice(0, batch.first, batch.count),
+          .number = device_numbers_.view().slice(0, batch.first, batch.count),
           .real = real_};
 }
 

@@ -26,10 +26,7 @@
 namespace swell {
 
 /// Consecutive blocks.
-struct Batch {
-  Index first = 0;
-  Index size = 0;
-};
+using Batch = Range;
 
 /// A batch's plane waves, for kernels, indexed (G, block).
 struct PlaneWaveView {
@@ -91,7 +88,7 @@ class PlaneWaves {
   PlaneWaveView view(Batch batch) const;
   /// ½|k+G|² for every coefficient of an orbital, as (coefficient, block).
   MatrixView<const double> orbital_kinetic(Batch batch) const {
-    return kinetic_.view().slice(1, batch.first, batch.size);
+    return kinetic_.view().slice(1, batch.first, batch.count);
   }
   template <class Real>
   const linalg::SphereFft<Real>& fft() const {

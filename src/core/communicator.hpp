@@ -1,6 +1,7 @@
 // The processes, or ranks, that share a calculation.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <type_traits>
 #include <vector>
@@ -81,6 +82,11 @@ class Communicator {
     std::vector<T> values(size_, value);
     all_gather(host_view(values).reshaped(1, size_));
     return values;
+  }
+
+  template <class T>
+  T least(T value) const {
+    return std::ranges::min(from_all(value));
   }
 
   bool any(bool condition) const { return total(condition ? 1.0 : 0.0) > 0; }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <numbers>
+#include <vector>
 
 #ifdef __CUDACC__
 /// Marks a lambda that parallel_for or its relatives run.
@@ -33,6 +34,16 @@ struct Range {
 constexpr Range clipped(Range range, Index end) {
   const Index first = range.first < end ? range.first : end;
   return {first, range.count < end - first ? range.count : end - first};
+}
+
+/// A range, cut into pieces of at most `step` indices.
+inline std::vector<Range> pieces(Range range, Index step) {
+  std::vector<Range> all;
+  const Index end = range.first + range.count;
+  for (Index first = range.first; first < end; first += step) {
+    all.push_back(clipped({first, step}, end));
+  }
+  return all;
 }
 
 inline constexpr double pi = std::numbers::pi;

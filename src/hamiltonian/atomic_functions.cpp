@@ -78,8 +78,8 @@ void AtomicFunctions::evaluate(Batch batch, const Chunk& chunk, OrbitalViewOf<Re
   for (const Run& run : chunk.runs) {
     const RunView beta = view_of(basis_, ions_, shapes_[run.species], batch, run);
     const auto shapes = shapes_[run.species].evaluate(beta.waves.q.flat());
-    const auto F = shapes.view().reshaped(length, batch.size, shapes.extent(1));
-    parallel_for(basis_.executor(), length, run.n_atoms, batch.size,
+    const auto F = shapes.view().reshaped(length, batch.count, shapes.extent(1));
+    parallel_for(basis_.executor(), length, run.n_atoms, batch.count,
                  [=] SWELL_KERNEL(Index g, Index member, Index block) {
                    const Complex<double> phase = beta.phase(g, member, block);
                    for (Index i = 0; i < F.extent(2); ++i) {
@@ -131,8 +131,8 @@ Mat3 AtomicFunctions::strain_derivative(Batch batch, const Chunk& chunk, ConstOr
     const RunView beta = view_of(basis_, ions_, shapes, batch, run);
     const auto q = beta.waves.q.flat();
     auto weights = Array<double, 2>::zeros(exec, {q.size(), shapes.size()});
-    const auto weight = weights.view().reshaped(length, batch.size, shapes.size());
-    parallel_for(exec, length, batch.size, [=] SWELL_KERNEL(Index g, Index block) {
+    const auto weight = weights.view().reshaped(length, batch.count, shapes.size());
+    parallel_for(exec, length, batch.count, [=] SWELL_KERNEL(Index g, Index block) {
       for (Index member = 0; member < beta.atoms.size(); ++member) {
         const Complex<double> phase = beta.phase(g, member, block);
         for (Index i = 0; i < weight.extent(2); ++i) {

@@ -7,10 +7,26 @@
 #include <vector>
 
 #include "basis/atomic_shapes.hpp"
+#include "basis/radial_table.hpp"
 #include "hamiltonian/ions.hpp"
 #include "wavefunction/orbitals.hpp"
 
 namespace swell {
+
+/// For each species, the shapes of one list of radial functions, such as its projectors.
+/// tables(pseudo, n_q) gives their transforms.
+template <class Radial, class Tables>
+std::vector<AtomicShapes> shapes_of(const Basis& basis, const Ions& ions,
+                                    std::vector<Radial> Pseudopotential::*list, Tables tables) {
+  std::vector<AtomicShapes> shapes;
+  for (int s = 0; s < ions.n_species(); ++s) {
+    std::vector<int> l;
+    for (const Radial& radial : ions.pseudo(s).*list) l.push_back(radial.l);
+    shapes.emplace_back(basis.executor(), l,
+                        tables(ions.pseudo(s), table_length(basis.waves().reach())));
+  }
+  return shapes;
+}
 
 /// Functions are numbered by species, then by atom, then as in AtomicShapes.
 class AtomicFunctions {
@@ -41,7 +57,7 @@ class AtomicFunctions {
   void evaluate(Batch batch, const Chunk& chunk, OrbitalViewOf<Real> out) const;
   template <class Real = double>
   OrbitalsOf<Real> evaluate(Batch batch, const Chunk& chunk) const {
-    OrbitalsOf<Real> values{basis_.executor(), {basis_.waves().length(), chunk.size, batch.size}};
+    OrbitalsOf<Real> values{basis_.executor(), {basis_.waves().length(), chunk.size, batch.count}};
     evaluate(batch, chunk, values.view());
     return values;
   }

@@ -28,9 +28,7 @@ std::vector<Chunk> chunks(const Basis& basis, const Ions& ions, const Multipoles
   const Index length = round_up(ceil_div(budget, bytes_per_g), 16);
   const GVectors& all = basis.dense().g_vectors();
   std::vector<Chunk> chunks;
-  const Range own = basis.ranks().share_of(all.size());
-  for (Index first = own.first; first < own.first + own.count; first += length) {
-    const Index count = clipped({first, length}, own.first + own.count).count;
+  for (const auto [first, count] : pieces(basis.ranks().share_of(all.size()), length)) {
     chunks.push_back({first, all.slice(first, count), ions.phases(), atoms});
   }
   return chunks;

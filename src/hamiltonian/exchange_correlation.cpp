@@ -9,6 +9,7 @@
 namespace swell {
 namespace {
 
+/// The fields are at this rank's points; the energy is that of all.
 struct XcFields {
   double energy;
   /// ρ_σ and ∇ρ_σ, core included.
@@ -35,9 +36,9 @@ ReciprocalField spin_densities(const Density& rho, VectorView<const Complex<doub
 }
 
 /// Sets ρ± and the frame.
-void split_along_moments(const Grid& grid, const Density& rho, const ReciprocalField& core,
+void split_along_moments(const GridShare& grid, const Density& rho, const ReciprocalField& core,
                          Vec3 axis, XcFields& xc) {
-  const Executor& exec = grid.executor();
+  const Executor& exec = core.executor();
   ReciprocalField with_core = rho.field.copy();
   linalg::axpy(exec, 1.0, core.view()[0], with_core.view()[0]);
   const RealField values = grid.to_real(with_core.view());
@@ -64,34 +65,10 @@ void add_along_moments(const XcFields& xc, MatrixView<double> total) {
   });
 }
 
-/// Fills in e, ∂e/∂ρ and h. CPU ranks take equal runs of points, and all take the few that are
-/// left. A GPU does them all sooner than it could fetch them.
-void evaluate_points(const Basis& basis, const Functional& functional, XcFields& xc,
-                     VectorView<double> e) {
-  const Executor& exec = basis.executor();
-  const Communicator ranks = exec.is_gpu() ? Communicator{} : basis.ranks().all();
-  const Index each = e.size() / ranks.size();
-  const Index shared = each * ranks.size();
-  for (const Range run : {Range{each * ranks.rank(), each}, Range{shared, e.size() - shared}}) {
-    if (run.count == 0) continue;
-    const auto part = [&](auto field) { return field.slice(0, run.first, run.count); };
-    const auto vectors = [&](RealField& field) {
-      return field.size() == 0 ? BatchView<double>{}
-                               : part(field.view().reshaped(e.size(), 3, xc.rho.extent(1)));
-    };
-    evaluate_xc(exec, functional, part(xc.rho.view()), vectors(xc.gradient), part(e),
-                part(xc.potential.view()), vectors(xc.h));
-  }
-  for (const MatrixView<double> field : {e.as_rank<2>(), xc.potential.view(), xc.h.view()}) {
-    for (Index c = 0; c < field.extent(1); ++c)
-      ranks.all_gather(field[c].reshaped(each, ranks.size()));
-  }
-}
-
 XcFields evaluate(const Basis& basis, const Functional& functional, const Density& rho,
                   const ReciprocalField& core, Vec3 axis) {
-  const Grid& grid = basis.dense();
-  const Executor& exec = grid.executor();
+  const GridShare& grid = basis.dense_share();
+  const Executor& exec = basis.executor();
   const Index n_points = grid.n_points();
   const bool is_noncollinear = rho.field.extent(1) == 4;
   const Index n_spins = is_noncollinear ? 2 : rho.field.extent(1);
@@ -111,36 +88,43 @@ XcFields evaluate(const Basis& basis, const Functional& functional, const Densit
 
   Array<double> energy_density{exec, {n_points}};
   const auto e = energy_density.view();
-  evaluate_points(basis, functional, xc, e);
+  const auto vectors = [&](RealField& field) {
+    return field.view().reshaped(n_points, 3, field.extent(1) / 3);
+  };
+  evaluate_xc(exec, functional, xc.rho.view(), vectors(xc.gradient), e, xc.potential.view(),
+              vectors(xc.h));
   // With noncollinear moments pw.x gives a negative density the energy of |ρ|.
   const auto n = xc.rho.view();
-  xc.energy = grid.dv() * sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) {
-                return is_noncollinear && n(i, 0) + n(i, 1) < 0 ? -e[i] : e[i];
-              });
+  xc.energy = grid.integral(sum_over<double>(exec, n_points, [=] SWELL_KERNEL(Index i) {
+    return is_noncollinear && n(i, 0) + n(i, 1) < 0 ? -e[i] : e[i];
+  }));
   if (functional.uses_gradient()) {
-    const RealField divergence = grid.to_real(grid.divergence(xc.h.view()).view());
-    linalg::axpy(exec, -1.0, divergence.view(), xc.potential.view());
+    linalg::axpy(exec, -1.0, grid.divergence(xc.h.view()).view(), xc.potential.view());
   }
   return xc;
 }
 
 /// What the core charge feels.
-ReciprocalField mean_potential(const Grid& grid, const XcFields& xc) {
-  return spin_average(grid.executor(), grid.to_reciprocal(xc.potential.view()).view());
+ReciprocalField mean_potential(const Basis& basis, const XcFields& xc) {
+  return spin_average(basis.executor(),
+                      basis.dense_share().to_reciprocal(xc.potential.view()).view());
 }
 
-/// ∫ Σ_σ h_σ ⊗ ∇ρ_σ
-Mat3 gradient_flux(const Grid& grid, const XcFields& xc) {
-  const auto h = xc.h.view();
-  const auto gradient = xc.gradient.view();
-  return grid.dv() * sum_over<Mat3>(grid.executor(), h.extent(0), [=] SWELL_KERNEL(Index i) {
-           Mat3 flux{};
-           for (Index x = 0; x < h.extent(1); x += 3) {
-             flux += outer({h(i, x), h(i, x + 1), h(i, x + 2)},
-                           {gradient(i, x), gradient(i, x + 1), gradient(i, x + 2)});
-           }
-           return flux;
-         });
+/// ∫ Σ_σ (v_σ ρ_σ 1 + h_σ ⊗ ∇ρ_σ)
+Mat3 density_flux(const Basis& basis, const XcFields& xc) {
+  const auto v = xc.potential.view(), rho = xc.rho.view();
+  const auto h = xc.h.view(), gradient = xc.gradient.view();
+  const Mat3 sum = sum_over<Mat3>(basis.executor(), v.extent(0), [=] SWELL_KERNEL(Index i) {
+    Mat3 flux{};
+    for (Index spin = 0; spin < v.extent(1); ++spin)
+      flux += v(i, spin) * rho(i, spin) * identity3();
+    for (Index x = 0; x < h.extent(1); x += 3) {
+      flux += outer({h(i, x), h(i, x + 1), h(i, x + 2)},
+                    {gradient(i, x), gradient(i, x + 1), gradient(i, x + 2)});
+    }
+    return flux;
+  });
+  return basis.dense_share().integral(sum);
 }
 
 }  // namespace
@@ -158,7 +142,7 @@ ExchangeCorrelation::ExchangeCorrelation(const Basis& basis, const Ions& ions,
 
 double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) const {
   const XcFields xc = evaluate(basis(), functional_, rho, core_density_, axis_);
-  if (xc.frame.size() > 0) {
+  if (basis().n_fields() == 4) {
     add_along_moments(xc, total.local.view());
   } else {
     linalg::axpy(basis().executor(), 1.0, xc.potential.view(), total.local.view());
@@ -169,22 +153,15 @@ double ExchangeCorrelation::add_potential(const Density& rho, Potential& total) 
 /// The core charges move in the potential.
 void ExchangeCorrelation::add_forces(const State& state, Forces& forces) const {
   if (!cores_) return;
-  const Grid& grid = basis().dense();
   const XcFields xc = evaluate(basis(), functional_, state.rho, core_density_, axis_);
-  forces += cores_->forces(mean_potential(grid, xc).view()[0]);
+  forces += cores_->forces(mean_potential(basis(), xc).view()[0]);
 }
 
 /// ∂E/∂ε = (E − ∫ v ρ) 1 − ∫ h ⊗ ∇ρ, and the change in the form factors of the cores.
 Mat3 ExchangeCorrelation::strain_derivative(const State& state) const {
-  const Grid& grid = basis().dense();
   const XcFields xc = evaluate(basis(), functional_, state.rho, core_density_, axis_);
-  double dilation = xc.energy;
-  for (Index spin = 0; spin < xc.rho.extent(1); ++spin) {
-    dilation -= grid.integrate_product(xc.potential.view()[spin], xc.rho.view()[spin]);
-  }
-  Mat3 derivative = dilation * identity3();
-  if (functional_.uses_gradient()) derivative -= gradient_flux(grid, xc);
-  if (cores_) derivative += cores_->strain_derivative(mean_potential(grid, xc).view()[0]);
+  Mat3 derivative = xc.energy * identity3() - density_flux(basis(), xc);
+  if (cores_) derivative += cores_->strain_derivative(mean_potential(basis(), xc).view()[0]);
   return derivative;
 }
 

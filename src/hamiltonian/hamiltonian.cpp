@@ -17,7 +17,7 @@ Hamiltonian::Hamiltonian(const KohnSham& problem, const Density& rho)
   for (const DensityTerm* term : problem.density_terms()) {
     double_counting_ += term->add_potential(rho, V);
   }
-  potential_ = basis().dense().to_reciprocal(V.local.view());
+  potential_ = basis().dense_share().to_reciprocal(V.local.view());
   double_counting_ -= integrate_product(basis(), potential_.view(), V.couplings.view(), rho);
   if (problem.hubbard() != nullptr) {
     hubbard_ = std::move(V.hubbard);
@@ -29,13 +29,12 @@ Hamiltonian::Hamiltonian(const KohnSham& problem, const Density& rho)
     linalg::axpy(exec, 1.0, V.couplings.view(), couplings_.view());
     problem.augmentation().add_screening(potential_.view(), couplings_);
   }
-  if (basis().smooth().shape() != basis().dense().shape()) {
-    V.local = basis().smooth().to_real(potential_.view());
-  }
-  if (basis().n_fields() == 4) to_tetrahedral_fields(V.local);
+  RealField values = basis().smooth().shape() == basis().dense().shape()
+                         ? basis().dense_share().gathered(std::move(V.local))
+                         : basis().smooth().to_real(potential_.view());
+  if (basis().n_fields() == 4) to_tetrahedral_fields(values);
   const PlaneWaves& waves = basis().waves();
-  local_ = {waves.fft<double>().prepare(V.local.view()),
-            waves.fft<float>().prepare(V.local.view())};
+  local_ = {waves.fft<double>().prepare(values.view()), waves.fft<float>().prepare(values.view())};
 }
 
 BatchHamiltonian::BatchHamiltonian(const Hamiltonian& H, Batch batch)

@@ -27,7 +27,7 @@ Mat3 coulomb_strain_derivative(const Grid& grid, VectorView<const Complex<double
 double Hartree::add_potential(const Density& rho, Potential& total) const {
   const Grid& grid = basis().dense();
   const ReciprocalField V = coulomb_potential(grid, rho.total());
-  total.add_to_all_spins(grid.to_real(V.view()).view()[0]);
+  total.add_to_all_spins(basis().dense_share().to_real(V.view()).view()[0]);
   return grid.integrate_product(V.view()[0], rho.total()) / 2;
 }
 

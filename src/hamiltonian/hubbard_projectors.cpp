@@ -77,13 +77,13 @@ HubbardProjectors::HubbardProjectors(const Basis& basis, const Ions& ions, const
   const Batch distinct{0, waves.n_distinct_blocks()};
   Orbitals p{exec, {waves.length(), chunk_.size, waves.n_blocks()}};
   basis.for_each_batch_concurrently([&](Batch batch) {
-    batch.size = std::min(batch.size, distinct.size - batch.first);
-    if (batch.size <= 0) return;
+    batch.count = std::min(batch.count, distinct.count - batch.first);
+    if (batch.count <= 0) return;
     with_scalar_type(basis, [&]<class T>(T) { evaluate<T>(batch, part_of(p.view(), batch)); });
   });
-  if (waves.n_blocks() > distinct.size) {
+  if (waves.n_blocks() > distinct.count) {
     linalg::convert(exec, part_of(p.view(), distinct),
-                    part_of(p.view(), {distinct.size, distinct.size}));
+                    part_of(p.view(), {distinct.count, distinct.count}));
   }
   OrbitalsOf<float> rounded{exec, p.extents()};
   linalg::convert(exec, p.view(), rounded.view());

@@ -81,15 +81,17 @@ Array<double> molecule_kernel(const Basis& basis, double alpha) {
   const Mat3 b = basis.lattice().reciprocal();
   const Vec3 planes_per_bohr = Vec3{norm(b.x), norm(b.y), norm(b.z)} / (2 * pi);
   const Int3 shape = grid.shape();
-  RealField samples{grid.executor(), {grid.n_points(), 1}};
+  const GridShare& share = basis.dense_share();
+  const Index first = share.first_point();
+  RealField samples{grid.executor(), {share.n_points(), 1}};
   const auto smooth = samples.view()[0];
   parallel_for(grid.executor(), smooth.size(), [=] SWELL_KERNEL(Index point) {
     const double r =
-        distance_to_lattice(grid_position(shape, point), to_cartesian, planes_per_bohr);
+        distance_to_lattice(grid_position(shape, first + point), to_cartesian, planes_per_bohr);
     smooth[point] = r == 0 ? 2 * std::sqrt(alpha / pi) : std::erf(std::sqrt(alpha) * r) / r;
   });
 
-  const ReciprocalField coefficients = grid.to_reciprocal(samples.view());
+  const ReciprocalField coefficients = share.to_reciprocal(samples.view());
   const auto f_over_volume = coefficients.view()[0];
   const double volume = grid.volume();
   const auto G = grid.g_vectors();
@@ -144,7 +146,7 @@ class AmongElectrons final : public DensityTerm {
   double add_potential(const Density& rho, Potential& total) const override {
     const Grid& grid = basis().dense();
     const ReciprocalField V = potential_of(grid, w_, rho.total());
-    total.add_to_all_spins(grid.to_real(V.view()).view()[0]);
+    total.add_to_all_spins(basis().dense_share().to_real(V.view()).view()[0]);
     return grid.integrate_product(V.view()[0], rho.total()) / 2;
   }
 
@@ -164,7 +166,7 @@ class OfElectronsWithIons final : public DensityTerm {
         w_{std::move(w)},
         ions_{point_charges(basis, ions)},
         coefficients_{potential_of(basis.dense(), w_, ions_.field().view()[0])},
-        values_{basis.dense().to_real(coefficients_.view())} {}
+        values_{basis.dense_share().to_real(coefficients_.view())} {}
 
   std::string name() const override { return "local"; }
 

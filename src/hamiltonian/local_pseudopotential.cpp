@@ -28,7 +28,7 @@ LocalPseudopotential::LocalPseudopotential(const Basis& basis, const Ions& ions)
     : DensityTerm{basis},
       ions_{basis, ions, local_form_factors(basis, ions)},
       coefficients_{ions_.field()},
-      values_{basis.dense().to_real(coefficients_.view())} {}
+      values_{basis.dense_share().to_real(coefficients_.view())} {}
 
 double LocalPseudopotential::add_potential(const Density& rho, Potential& total) const {
   total.add_to_all_spins(values_.view()[0]);

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "basis/radial_table.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "linalg/eigensolver.hpp"
@@ -42,14 +41,7 @@ Array<T, 3> times_divided_differences(const Executor& exec, MatrixView<const dou
 }  // namespace
 
 AtomicFunctions atomic_orbitals(const Basis& basis, const Ions& ions) {
-  std::vector<AtomicShapes> shapes;
-  for (int s = 0; s < ions.n_species(); ++s) {
-    std::vector<int> l;
-    for (const AtomicOrbital& orbital : ions.pseudo(s).orbitals) l.push_back(orbital.l);
-    shapes.emplace_back(basis.executor(), l,
-                        orbital_tables(ions.pseudo(s), table_length(basis.waves().reach())));
-  }
-  return {basis, ions, std::move(shapes)};
+  return {basis, ions, shapes_of(basis, ions, &Pseudopotential::orbitals, orbital_tables)};
 }
 
 template <class T>

@@ -213,14 +213,12 @@ double PawOneCenter::add_potential(const Density& rho, Potential& total) const {
         static_cast<Index>(tables.weights.bytes()) * (2 * n_field_components + 2) * n_spins;
     const Index chunk =
         ceil_div(static_cast<Index>(augmentation_workspace_bytes(exec.memory())), bytes_per_atom);
-    const Range own = ranks.share_of(n_atoms);
-    for (Index first = own.first; first < own.first + own.count; first += chunk) {
-      const Index count = clipped({first, chunk}, own.first + own.count).count;
+    for (const Range atoms : pieces(ranks.share_of(n_atoms), chunk)) {
       for (const Side side : {all_electron, pseudized}) {
         const SphereXc xc{exec, functional_, tables, multipoles->shapes().functions_on_device(),
                           side};
-        const auto c_part = c.slice(1, first, count);
-        const auto dc_part = dc.slice(1, first, count);
+        const auto c_part = c.slice(1, atoms.first, atoms.count);
+        const auto dc_part = dc.slice(1, atoms.first, atoms.count);
         energy += n_spins == 4 ? xc.add_noncollinear_derivatives(c_part, axis_, dc_part)
                                : xc.add_derivatives(c_part, dc_part);
       }

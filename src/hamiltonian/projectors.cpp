@@ -2,23 +2,11 @@
 
 #include <utility>
 
-#include "basis/radial_table.hpp"
 #include "core/parallel.hpp"
 #include "hamiltonian/spinor_projections.hpp"
 
 namespace swell {
 namespace {
-
-std::vector<AtomicShapes> projector_shapes(const Basis& basis, const Ions& ions) {
-  std::vector<AtomicShapes> shapes;
-  for (int s = 0; s < ions.n_species(); ++s) {
-    std::vector<int> l;
-    for (const auto& projector : ions.pseudo(s).projectors) l.push_back(projector.l);
-    shapes.emplace_back(basis.executor(), l,
-                        projector_tables(ions.pseudo(s), table_length(basis.waves().reach())));
-  }
-  return shapes;
-}
 
 SiteMatrices for_each_spin(const Basis& basis, const std::vector<double>& elements) {
   std::vector<double> repeated;
@@ -83,7 +71,8 @@ Projectors::Projectors(const Basis& basis, const Ions& ions, std::vector<AtomicS
 }
 
 Projectors::Projectors(const Basis& basis, const Ions& ions)
-    : Projectors{basis, ions, projector_shapes(basis, ions)} {
+    : Projectors{basis, ions,
+                 shapes_of(basis, ions, &Pseudopotential::projectors, projector_tables)} {
   std::vector<double> couplings;
   std::vector<double> charges;
   bool any_augmented = false;
@@ -163,9 +152,9 @@ SiteMatrices Projectors::occupancies(ConstOrbitalView psi, MatrixView<const doub
       if (basis_.waves().n_components() == 2) {
         const auto projections =
             overlap<Complex<double>>(basis_, beta, components(basis_, part_of(psi, batch)));
-        sum_over_spinors(
-            exec, *this, chunk.first, projections.view(), part_of(weights, batch),
-            part_of(of_blocks.view(), batch).reshaped(n_elements(), basis_.n_fields(), batch.size));
+        sum_over_spinors(exec, *this, chunk.first, projections.view(), part_of(weights, batch),
+                         part_of(of_blocks.view(), batch)
+                             .reshaped(n_elements(), basis_.n_fields(), batch.count));
         continue;
       }
       with_scalar_type(basis_, [&]<class T>(T) {

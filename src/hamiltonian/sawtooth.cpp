@@ -18,14 +18,15 @@ double cell_height(const Basis& basis, int axis) {
   return 2 * pi / norm(basis.lattice().reciprocal()[axis]);
 }
 
-/// `field` times s, on the dense grid.
+/// `field` times s, at this rank's points of the dense grid.
 RealField sample(const Basis& basis, Sawtooth sawtooth, double field) {
   const Int3 shape = basis.dense().shape();
   const double scale = field * cell_height(basis, sawtooth.axis);
-  RealField result{basis.executor(), {basis.dense().n_points(), 1}};
+  const Index first = basis.dense_share().first_point();
+  RealField result{basis.executor(), {basis.dense_share().n_points(), 1}};
   const auto V = result.view()[0];
   parallel_for(basis.executor(), V.size(), [=] SWELL_KERNEL(Index point) {
-    V[point] = scale * height_at(sawtooth, grid_position(shape, point)[sawtooth.axis]);
+    V[point] = scale * height_at(sawtooth, grid_position(shape, first + point)[sawtooth.axis]);
   });
   return result;
 }
@@ -50,7 +51,7 @@ class ElectronsInField final : public DensityTerm {
   ElectronsInField(const Basis& basis, const Sawtooth& sawtooth)
       : DensityTerm{basis},
         values_{sample(basis, sawtooth, sawtooth.field)},
-        coefficients_{basis.dense().to_reciprocal(values_.view())} {}
+        coefficients_{basis.dense_share().to_reciprocal(values_.view())} {}
 
   std::string name() const override { return "local"; }
 
@@ -71,7 +72,7 @@ class DipoleInField final : public DensityTerm {
       : DensityTerm{basis},
         ions_{ions},
         sawtooth_{sawtooth},
-        s_{basis.dense().to_reciprocal(sample(basis, sawtooth, 1).view())},
+        s_{basis.dense_share().to_reciprocal(sample(basis, sawtooth, 1).view())},
         ionic_dipole_{-ions_in_field(basis, ions, sawtooth, 1).energy} {}
 
   std::string name() const override { return "electric_field"; }

@@ -5,7 +5,7 @@
 namespace swell {
 
 Potential Potential::zero(const Basis& basis, const Density& like) {
-  return {RealField::zeros(basis.executor(), {basis.dense().n_points(), basis.n_fields()}),
+  return {RealField::zeros(basis.executor(), {basis.dense_share().n_points(), basis.n_fields()}),
           SiteMatrices::zeros(basis.executor(), like.occupancies.extents()),
           SiteMatrices::zeros(basis.executor(), like.hubbard.extents())};
 }

@@ -28,7 +28,7 @@ struct Density {
 
 /// The derivative of an energy with respect to a Density.
 struct Potential {
-  /// (point of the dense grid, spin)
+  /// (point of Basis::dense_share, spin)
   RealField local;
   /// Multiplies the occupancies, and is empty if they are.
   SiteMatrices couplings;

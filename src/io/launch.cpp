@@ -86,9 +86,8 @@ void share_cores(const Communicator& all, const Communicator& node) {
     CPU_AND(&other, &other, &own);
     n_sharing += CPU_COUNT(&other) > 0 ? 1 : 0;
   }
-  const std::vector<int> shares = all.from_all(
-      std::clamp(omp_get_num_procs() / std::max(n_sharing, 1), 1, omp_get_max_threads()));
-  omp_set_num_threads(*std::min_element(shares.begin(), shares.end()));
+  omp_set_num_threads(all.least(
+      std::clamp(omp_get_num_procs() / std::max(n_sharing, 1), 1, omp_get_max_threads())));
 }
 
 }  // namespace
@@ -132,14 +131,13 @@ DeviceSharing share_devices(const Executor& exec) {
   const std::size_t own = exec.device().identity();
   const std::vector<std::size_t> devices = node_ranks().from_all(own);
   const auto n_sharing = static_cast<double>(std::count(devices.begin(), devices.end(), own));
-  if (exec.is_gpu() && all.any(n_sharing > 1)) {
+  const bool some_share = all.any(n_sharing > 1);
+  if (exec.is_gpu() && some_share) {
     spdlog::warn("some ranks share a GPU. One rank for each GPU is several times faster.");
   }
-  const std::vector<double> shares =
-      all.from_all(static_cast<double>(exec.available_bytes()) / n_sharing);
-  const bool can_use_nccl = exec.is_gpu() && !all.is_alone() && !all.any(n_sharing > 1) &&
+  const bool can_use_nccl = exec.is_gpu() && !all.is_alone() && !some_share &&
                             !all.any(is_turned_off("SWELL_NCCL") || !Communicator::has_nccl());
-  return {*std::min_element(shares.begin(), shares.end()),
+  return {all.least(static_cast<double>(exec.available_bytes()) / n_sharing),
           can_use_nccl ? DeviceRoute::nccl : DeviceRoute::host};
 }
 

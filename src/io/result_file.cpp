@@ -199,10 +199,9 @@ void write_orbitals(Writer& file, const Calculation& calculation, const GroundSt
     auto coefficients =
         file.create<Complex<double>>(group + "/coefficients", "1", {n_spins, n_bands, length});
     for (int spin = 0; spin < n_spins; ++spin) {
-      for (Index first = 0; first < n_bands; first += step) {
-        const OrbitalCoefficients orbitals =
-            state.orbitals.fetch(spin, k, clipped({first, step}, n_bands));
-        if (spin == 0 && first == 0) file.write_triples(group + "/miller", orbitals.miller);
+      for (const Range bands : pieces({0, n_bands}, step)) {
+        const OrbitalCoefficients orbitals = state.orbitals.fetch(spin, k, bands);
+        if (spin == 0 && bands.first == 0) file.write_triples(group + "/miller", orbitals.miller);
         coefficients.append(orbitals.values);
       }
     }

@@ -98,9 +98,9 @@ std::optional<int> card_of_this_rank() {
 
 /// The inputs of one command line, which share a device. Every rank goes through them, but only the
 /// root touches the files that they write.
-class Batch {
+class Inputs {
  public:
-  explicit Batch(const RunOptions& options)
+  explicit Inputs(const RunOptions& options)
       : options_{options},
         device_{start_device(options.device, card_of_this_rank())},
         files_{options.files.empty() ? std::vector<std::string>{standard_input} : options.files},
@@ -303,7 +303,7 @@ ExitStatus run_inputs(const RunOptions& options) {
   if (options.files.empty() && all_ranks().from_root(isatty(STDIN_FILENO)) != 0) {
     throw InputError{"no input file. Try 'swell input/si.in' or 'swell --help'."};
   }
-  return Batch{options}.run();
+  return Inputs{options}.run();
 }
 
 }  // namespace swell

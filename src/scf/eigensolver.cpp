@@ -111,7 +111,7 @@ EigensolverPass improve_bands(const Hamiltonian& H, Bands& bands,
   basis.for_each_batch_concurrently([&](Batch batch) {
     const Index n_bands = gains.extent(0);
     const auto first = own.begin() + batch.first * n_bands;
-    if (std::isinf(*std::min_element(first, first + batch.size * n_bands))) return;
+    if (std::isinf(*std::min_element(first, first + batch.count * n_bands))) return;
     applications += with_scalar_type(basis, [&]<class T>(T) {
       const auto improve = basis.batching().precision == Precision::mixed
                                ? improve_batch<T, float>

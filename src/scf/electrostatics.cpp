@@ -123,7 +123,8 @@ std::optional<PlanarPotential> planar_potential(const KohnSham& problem, const D
       term->add_potential(rho, V);
     }
   }
-  PlanarPotential result{*axis, planar_average(problem.basis().dense(), V.local.view()[0], *axis)};
+  const RealField values = problem.basis().dense_share().gathered(std::move(V.local));
+  PlanarPotential result{*axis, planar_average(problem.basis().dense(), values.view()[0], *axis)};
   const auto n_planes = static_cast<double>(result.values.size());
   for (const double x : vacuum_planes(calculation, *axis)) {
     const auto nearest = static_cast<std::size_t>(std::lround((x - std::floor(x)) * n_planes));

@@ -110,7 +110,7 @@ Bands initial_bands(const Hamiltonian& H, Index n_bands, Orbitals guess) {
   Bands bands{.psi{exec, {waves.orbital_length(), n_bands, waves.n_blocks()}},
               .eigenvalues{exec, {n_bands, waves.n_blocks()}}};
   basis.for_each_batch_concurrently([&](Batch batch) {
-    Orbitals trial{exec, {waves.orbital_length(), std::max(n_guessed, n_bands), batch.size}};
+    Orbitals trial{exec, {waves.orbital_length(), std::max(n_guessed, n_bands), batch.count}};
     const OrbitalView guessed = trial.view().slice(1, 0, n_guessed);
     if (atomic) {
       evaluate_atomic_orbitals(basis, *atomic, batch, guessed);

@@ -42,7 +42,7 @@ inline BandValues band_values(const Basis& basis, const std::vector<double>& tab
 /// The part of any array, whose last index is the block, that belongs to a batch.
 template <class T, int Rank>
 View<T, Rank> part_of(View<T, Rank> all_blocks, Batch batch) {
-  return all_blocks.slice(Rank - 1, batch.first, batch.size);
+  return all_blocks.slice(Rank - 1, batch.first, batch.count);
 }
 
 /// n spinors as 2n functions of one component, up and down in turn. Other orbitals stay as they

@@ -114,8 +114,7 @@ void spinor_density(const Basis& basis, ConstOrbitalView psi, MatrixView<const d
   }
   // In pieces that take no more memory than the eigensolver's.
   const Index step = basis.batching().batch_size * basis.batching().concurrent_batches;
-  for (Index first = 0; first < waves.n_blocks(); first += step) {
-    const Batch batch{first, std::min(step, waves.n_blocks() - first)};
+  for (const Batch batch : pieces(waves.all(), step)) {
     for (int k = 0; k < n_corners; ++k) {
       const Orbitals phi = amplitudes<double>(basis.executor(), k, part_of(psi, batch));
       add_squares(basis, batch, waves.same_field(k), phi.view(), part_of(weights, batch), density);

@@ -40,13 +40,12 @@ std::vector<Deal> deals(const Basis& basis, Extents<3> extents) {
       1.0 * sizeof(Complex<double>) * pool.size() * extents[0] * extents[2];
   const Index most = pool.size() * most_whole_bands(basis.executor().memory(), bytes_per_band);
   std::vector<Deal> all;
-  for (Index first = 0; first < extents[1]; first += most) {
-    const Range bands = clipped({first, most}, extents[1]);
+  for (const Range bands : pieces({0, extents[1]}, most)) {
     // Two real bands share a transform.
     const Index per_rank =
         round_up(ceil_div(bands.count, pool.size()), basis.waves().is_real() ? 2 : 1);
-    all.push_back({bands, per_rank,
-                   clipped({first + per_rank * pool.rank(), per_rank}, first + bands.count)});
+    const Range own{bands.first + per_rank * pool.rank(), per_rank};
+    all.push_back({bands, per_rank, clipped(own, bands.first + bands.count)});
   }
   return all;
 }
@@ -127,10 +126,9 @@ void add_squares(const Basis& basis, Batch batch, VectorView<const int> field_of
   if (basis.ranks().pool().is_alone()) {
     return fft.add_density(field_of_block, batch.first, psi, weights, density);
   }
-  for (Index first = 0; first < batch.size; first += basis.batching().batch_size) {
-    const Batch part{first, std::min(basis.batching().batch_size, batch.size - first)};
+  for (const Batch part : pieces({0, batch.count}, basis.batching().batch_size)) {
     for (const Deal& deal : deals(basis, part_of(psi, part).extents())) {
-      fft.add_density(field_of_block, batch.first + first,
+      fft.add_density(field_of_block, batch.first + part.first,
                       to_whole_bands<double>(basis, deal, part_of(psi, part)).view(),
                       part_of(weights, part).slice(0, deal.own.first, deal.own.count), density);
     }

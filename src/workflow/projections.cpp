@@ -85,13 +85,13 @@ std::vector<double> project_on_atoms(const Hamiltonian& H, ConstOrbitalView psi,
 
   std::vector<double> projections(n_orbitals * psi.extent(1) * psi.extent(2));
   basis.for_each_batch_concurrently([&](Batch batch) {
-    Orbitals phi{basis.executor(), {psi.extent(0), n_components * n_orbitals, batch.size}};
+    Orbitals phi{basis.executor(), {psi.extent(0), n_components * n_orbitals, batch.count}};
     evaluate_atomic_orbitals(basis, orbitals, batch, phi.view());
     double* const out = &projections[n_orbitals * psi.extent(1) * batch.first];
     with_scalar_type(basis, [&]<class T>(T) {
       const auto amplitudes = loewdin_amplitudes<T>({H, batch}, phi.view(), part_of(psi, batch));
 #pragma omp parallel for
-      for (Index state = 0; state < psi.extent(1) * batch.size; ++state) {
+      for (Index state = 0; state < psi.extent(1) * batch.count; ++state) {
         for (Index spin = 0; spin < n_components; ++spin) {
           average.add(&amplitudes[(state * n_components + spin) * n_orbitals],
                       out + state * n_orbitals);

@@ -37,7 +37,7 @@ void describe_potentials(const ScfSolution& scf, GroundState& result) {
     if (term->name() == "local" || term->name() == "hartree") term->add_potential(scf.rho_in, V);
   }
   result.electrostatic_potential =
-      to_host(basis.dense().to_reciprocal(V.local.view().slice(1, 0, 1)));
+      to_host(basis.dense_share().to_reciprocal(V.local.view().slice(1, 0, 1)));
   result.local_potential = to_host(basis.executor(), scf.H->potential());
 }
 

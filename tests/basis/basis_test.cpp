@@ -97,10 +97,11 @@ TEST_F(Fields, ObeyParsevalAndPartialIntegration) {
   EXPECT_NEAR(grid.integrate_product(values.view()[0], values.view()[0]),
               grid.integrate_product(rho.total(), rho.total()), 1e-13);
 
-  const RealField gradient = grid.gradient(rho.field.view());
+  const GridShare& share = system.basis.dense_share();
+  const RealField gradient = share.gradient(rho.field.view());
   const double steepness = grid.dv() * square(linalg::norm(exec, gradient.view().flat()));
   ASSERT_GT(steepness, 0.01);
-  EXPECT_NEAR(grid.integrate_product(rho.total(), grid.divergence(gradient.view()).view()[0]),
+  EXPECT_NEAR(grid.integrate_product(values.view()[0], share.divergence(gradient.view()).view()[0]),
               -steepness, 1e-13);
 }
 

@@ -120,7 +120,7 @@ TEST_P(LongRangeTerms, ForcesStressAndPotentialAreDerivativesOfTheEnergy) {
   const auto along_density = [&](const Term& term, const State& state) {
     Potential V = Potential::zero(system.basis, state.rho);
     static_cast<const DensityTerm&>(term).add_potential(state.rho, V);
-    const ReciprocalField local = system.basis.dense().to_reciprocal(V.local.view());
+    const ReciprocalField local = system.basis.dense_share().to_reciprocal(V.local.view());
     return 0.1 * system.basis.dense().integrate_product(local.view()[0], state.rho.total());
   };
   expect_slope(sum(crystal, along_density),

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <numeric>
+#include <random>
 
 #include "core/device.hpp"
 #include "core/transport.hpp"
@@ -97,6 +98,41 @@ TEST_P(Together, CollectivesMoveEveryElement) {
   all.all_to_all(outgoing.view(), pieces.view());
   const std::vector<double> incoming = to_host(pieces);
   for (Index i = 0; i < 3 * n; ++i) EXPECT_EQ(incoming[i], i / 3 * 100 + 3 * all.rank() + i % 3);
+}
+
+/// The shapes leave the last ranks fewer planes and sticks, or none.
+TEST_P(Together, SharesOfAGridTransformLikeTheWhole) {
+  const Calculation calculation = test::distorted_crystal(test::norm_conserving_models()[0]);
+  const Lattice& lattice = calculation.crystal.lattice;
+  for (const Int3 shape : {Int3{12, 9, 10}, Int3{7, 5, 11}, Int3{6, 4, 1}, Int3{1, 1, 4}}) {
+    std::vector<Int3> miller;
+    std::vector<Vec3> cartesian;
+    for (int i = 0; i < shape.x * shape.y * shape.z; ++i) {
+      const Int3 m{i % shape.x, i / shape.x % shape.y - shape.y / 2,
+                   i / shape.x / shape.y - shape.z / 2};
+      if (2 * m.x >= shape.x || -2 * m.y >= shape.y || -2 * m.z >= shape.z) continue;
+      miller.push_back(m);
+      cartesian.push_back(transpose(lattice.reciprocal()) * to_real(m));
+    }
+    const auto on_device = std::pair{to_device(exec, miller), to_device(exec, cartesian)};
+    const Grid grid{
+        exec, lattice.volume(), shape, {on_device.first.view(), on_device.second.view()}};
+    const GridShare whole{grid, {}};
+    const GridShare share{grid, all};
+
+    std::vector<double> noise(2 * grid.n_points());
+    std::ranges::generate(noise,
+                          [random = std::mt19937{1}]() mutable { return random() * 0x1p-32; });
+    const auto f = whole.to_reciprocal(to_device<2>(exec, noise, {grid.n_points(), 2}).view());
+    const auto expect_equal = [&](auto a, auto b) {
+      EXPECT_THAT(to_host(exec, a), Pointwise(DoubleNear(1e-12), to_host(exec, b)));
+    };
+    expect_equal(share.gathered(share.to_real(f.view())).view(), whole.to_real(f.view()).view());
+    expect_equal(share.to_reciprocal(share.to_real(f.view()).view()).view().as<double>(),
+                 f.view().as<double>());
+    expect_equal(share.gathered(share.divergence(share.gradient(f.view()).view())).view(),
+                 whole.divergence(whole.gradient(f.view()).view()).view());
+  }
 }
 
 TEST_P(Together, EveryLayoutTakesTheStepsOfOneProcess) {
