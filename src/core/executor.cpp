@@ -90,7 +90,10 @@ void Executor::zero(void* data, std::size_t bytes) const {
 }
 
 std::size_t Executor::available_bytes() const {
-  return device_->free_bytes() + device_->pool().idle_bytes();
+  if (is_gpu()) return device_->free_bytes() + device_->pool().idle_bytes();
+  // Idle pages that were never touched would count twice, as the host takes them for free.
+  device_->pool().trim();
+  return device_->free_bytes();
 }
 
 std::size_t Executor::peak_bytes() const { return device_->pool().peak_bytes(); }

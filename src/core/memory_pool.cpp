@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t alignment = 256;
 constexpr std::size_t smallest_chunk = std::size_t{32} << 20;
 
+std::size_t aligned(std::size_t bytes) { return (bytes + alignment - 1) / alignment * alignment; }
+
 }  // namespace
 
 MemoryPool::MemoryPool(std::function<void*(std::size_t)> acquire,
@@ -24,10 +26,15 @@ MemoryPool::~MemoryPool() { release_idle_chunks(); }
 
 void* MemoryPool::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  if (recycle_) bytes = (bytes + alignment - 1) / alignment * alignment;
+  if (recycle_) bytes = aligned(bytes);
   const std::lock_guard lock{mutex_};
   auto found = best_fit(bytes);
   if (found == blocks_.end()) found = add_chunk(bytes);
+  if (found == blocks_.end()) {
+    throw DeviceError{fmt::format("out of memory: {:.2f} GB more is needed with {:.2f} GB in use",
+                                  static_cast<double>(bytes) / 1e9,
+                                  static_cast<double>(used_) / 1e9)};
+  }
   auto& [address, block] = *found;
   if (block.bytes > bytes) {
     blocks_[address + bytes] = {.bytes = block.bytes - bytes, .starts_chunk = false, .free = true};
@@ -48,6 +55,13 @@ void MemoryPool::deallocate(void* pointer) {
   merge_with_next(block);
   if (!block->second.starts_chunk) merge_with_next(std::prev(block));
   if (!recycle_) release_idle_chunks();
+}
+
+void MemoryPool::reserve(std::size_t bytes) {
+  const std::lock_guard lock{mutex_};
+  if (!recycle_ || held_ >= bytes) return;
+  release_idle_chunks();
+  add_chunk(aligned(bytes - held_));
 }
 
 void MemoryPool::trim() {
@@ -81,11 +95,7 @@ MemoryPool::Blocks::iterator MemoryPool::add_chunk(std::size_t bytes) {
     release_idle_chunks();
     chunk = acquire_(bytes);
   }
-  if (chunk == nullptr) {
-    throw DeviceError{fmt::format("out of memory: {:.2f} GB more is needed with {:.2f} GB in use",
-                                  static_cast<double>(bytes) / 1e9,
-                                  static_cast<double>(used_) / 1e9)};
-  }
+  if (chunk == nullptr) return blocks_.end();
   held_ += bytes;
   const Block block{.bytes = bytes, .starts_chunk = true, .free = true};
   return blocks_.emplace(static_cast<std::byte*>(chunk), block).first;

@@ -23,6 +23,9 @@ class MemoryPool {
   void* allocate(std::size_t bytes);
   void deallocate(void* pointer);
 
+  /// Grows to `bytes` in all, by a single chunk, if the device has the room. Blocks merge only
+  /// within a chunk, so a pool that has grown block by block needs far more than its peak.
+  void reserve(std::size_t bytes);
   /// Gives back the chunks that are not in use.
   void trim();
 
@@ -39,6 +42,7 @@ class MemoryPool {
   };
   using Blocks = std::map<std::byte*, Block>;
 
+  /// Both return the end if they fail.
   Blocks::iterator best_fit(std::size_t bytes);
   Blocks::iterator add_chunk(std::size_t bytes);
   void merge_with_next(Blocks::iterator block);

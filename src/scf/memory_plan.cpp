@@ -86,8 +86,9 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
 
   const double real_field = 8.0 * basis.grid.x * basis.grid.y * basis.grid.z;
   const double reciprocal_field = complex_bytes * sizes.n_g / 2 * 1.05;
+  const double grid_share = memory == Memory::gpu ? 1 : 1.0 / layout.n_ranks;
   const double grids =
-      real_field * (6 + 18 * basis.n_fields()) +
+      real_field * (6 + (7 + 11 * grid_share) * basis.n_fields()) +
       reciprocal_field *
           (6 + 3 * n_species * 2 + (2.0 * Mixer::depth / layout.n_ranks + 12) * basis.n_fields()) +
       8 * sizes.n_site_elements *

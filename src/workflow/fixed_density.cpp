@@ -65,9 +65,8 @@ void solve_group(const Executor& exec, const Calculation& calculation, const Mem
   const Index count = std::min(plan.kpoints_at_once, n_kpoints - first);
   const Index n_bands = calculation.electrons.n_bands;
   const Lattice& lattice = calculation.crystal.lattice;
-  const auto basis =
-      make_basis(exec, lattice, lattice, with_kpoints(calculation.discretization, first, count),
-                 plan.batching);
+  const auto basis = make_basis(exec, lattice, lattice,
+                                with_kpoints(calculation.discretization, first, count), plan);
   const auto problem = place_atoms(*basis, calculation);
   const Hamiltonian H{*problem, load_density(*problem, result.density)};
 

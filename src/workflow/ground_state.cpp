@@ -16,7 +16,7 @@ GroundState find_ground_state(const Executor& exec, const Calculation& calculati
   if (needs_twin(exec)) return gpu_twin<find_ground_state>()(exec, calculation, plan, hooks);
 
   const Lattice& lattice = calculation.crystal.lattice;
-  const auto basis = make_basis(exec, lattice, lattice, calculation.discretization, plan.batching);
+  const auto basis = make_basis(exec, lattice, lattice, calculation.discretization, plan);
   const auto problem = place_atoms(*basis, calculation);
   ScfStart start = starting_point(*problem, calculation, hooks.start);
   // Beside a GPU the host has time to spare. In a large box, it needs as long for this as for a

@@ -33,7 +33,7 @@ class Motion {
         calculation_{calculation},
         ions_{ions},
         options_{options},
-        batching_{plan.batching},
+        plan_{plan},
         hooks_{hooks},
         observer_{observer},
         reference_{calculation.crystal.lattice},
@@ -74,7 +74,7 @@ class Motion {
       stage_.basis.reset();
       if (ions_.finished) fit_grids(crystal.lattice);
       stage_.basis =
-          make_basis(exec_, crystal.lattice, reference_, calculation_.discretization, batching_);
+          make_basis(exec_, crystal.lattice, reference_, calculation_.discretization, plan_);
     }
     stage_.problem = place_atoms(*stage_.basis, calculation_);
   }
@@ -132,7 +132,7 @@ class Motion {
     for (const EnergyTerm& term : summary.terms) summary.energy += term.value;
     if (calculation_.wants_stress) summary.stress = stress(scf, calculation_.symmetry);
     // Each rank moves its own copy of the ions, and a dynamics magnifies any difference.
-    const Communicator& ranks = batching_.ranks.all();
+    const Communicator& ranks = plan_.batching.ranks.all();
     ranks.broadcast(host_view(summary.forces));
     summary.energy = ranks.from_root(summary.energy);
     summary.stress = ranks.from_root(summary.stress);
@@ -176,7 +176,7 @@ class Motion {
   Calculation& calculation_;
   IonicState& ions_;
   const MotionOptions& options_;
-  Batching batching_;
+  const MemoryPlan& plan_;
   const RunHooks& hooks_;
   const MotionObserver& observer_;
   Lattice reference_;

@@ -148,8 +148,7 @@ class Series final : public ScfSeries {
     stage->calculation = std::move(calculation);
     stage->extrapolator = Extrapolator{plan.spare_orbitals};
     const Lattice& lattice = stage->calculation.crystal.lattice;
-    stage->basis =
-        make_basis(exec_, lattice, lattice, stage->calculation.discretization, plan.batching);
+    stage->basis = make_basis(exec_, lattice, lattice, stage->calculation.discretization, plan);
     stage->problem = place_atoms(*stage->basis, stage->calculation);
     return stage;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/device.hpp"
 #include "core/error.hpp"
 #include "core/timer.hpp"
 #include "hamiltonian/hubbard.hpp"
@@ -109,9 +110,11 @@ ScfStart start_with_chosen_eigenvalues(const KohnSham& problem, const Calculatio
 std::shared_ptr<const Basis> make_basis(const Executor& exec, const Lattice& lattice,
                                         const Lattice& reference,
                                         const Discretization& discretization,
-                                        const Batching& batching) {
+                                        const MemoryPlan& plan) {
   const Timer timer{exec, "basis"};
-  return std::make_shared<const Basis>(exec, lattice, reference, discretization, batching);
+  // The host's pages cost nothing until they are touched.
+  if (!exec.is_gpu()) exec.device().pool().reserve(static_cast<std::size_t>(plan.total_bytes()));
+  return std::make_shared<const Basis>(exec, lattice, reference, discretization, plan.batching);
 }
 
 std::unique_ptr<const KohnSham> place_atoms(const Basis& basis, const Calculation& calculation) {

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "scf/memory_plan.hpp"
 #include "scf/scf.hpp"
 #include "workflow/hooks.hpp"
 
@@ -12,7 +13,7 @@ namespace swell {
 std::shared_ptr<const Basis> make_basis(const Executor& exec, const Lattice& lattice,
                                         const Lattice& reference,
                                         const Discretization& discretization,
-                                        const Batching& batching);
+                                        const MemoryPlan& plan);
 
 /// The calculation's energy functional. It refers to the basis and to the calculation's species.
 std::unique_ptr<const KohnSham> place_atoms(const Basis& basis, const Calculation& calculation);

@@ -87,6 +87,20 @@ TEST(MemoryPool, MergesFreeBlocksAndReleasesIdleChunksBeforeFailing) {
   EXPECT_EQ(pool.peak_bytes(), 90 * mebibyte);
 }
 
+TEST(MemoryPool, AReserveServesBlocksOfAnySizeAndIsOnlyAHint) {
+  SmallDevice device{200 * mebibyte};
+  MemoryPool pool = device.pool(true);
+  pool.reserve(300 * mebibyte);
+  EXPECT_EQ(device.held, 0);
+  pool.deallocate(pool.allocate(1));
+  pool.reserve(100 * mebibyte);
+  void* const first = pool.allocate(40 * mebibyte);
+  pool.deallocate(first);
+  EXPECT_EQ(pool.allocate(90 * mebibyte), first);
+  pool.reserve(100 * mebibyte);
+  EXPECT_EQ(device.held, 100 * mebibyte);
+}
+
 TEST(Dual, GivesTheAnalyticGradient) {
   const auto x = Dual<2>::variable(3, 0);
   const auto y = Dual<2>::variable(4, 1);
