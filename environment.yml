@@ -13,8 +13,8 @@ dependencies:
   - libxc-c
   - hdf5=2.*=nompi*
   - zlib
-  - fmt=9
-  - spdlog
+  - fmt
+  - spdlog>=1.15
   - pugixml
   - nlohmann_json
   - cli11

@@ -1,5 +1,5 @@
 // Times each kernel of swell::linalg beside its peer and prints a Markdown table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

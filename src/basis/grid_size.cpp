@@ -1,6 +1,6 @@
 #include "basis/grid_size.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 

@@ -1,7 +1,7 @@
 #include "hamiltonian/dispersion_d3.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "io/hubbard_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

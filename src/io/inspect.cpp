@@ -1,5 +1,6 @@
 // `swell inspect`: a result file in words.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

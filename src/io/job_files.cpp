@@ -1,6 +1,7 @@
 #include "io/job_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cstring>

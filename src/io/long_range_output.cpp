@@ -1,6 +1,6 @@
 #include "io/long_range_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

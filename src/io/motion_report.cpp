@@ -1,6 +1,6 @@
 #include "io/motion_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/units.hpp"
 #include "io/output_files.hpp"

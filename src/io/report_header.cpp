@@ -1,5 +1,5 @@
 // What the report says before the first SCF step.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

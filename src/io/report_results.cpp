@@ -1,5 +1,5 @@
 // What the report says during and after the SCF cycle.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <span>

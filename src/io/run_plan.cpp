@@ -1,6 +1,6 @@
 #include "io/run_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/units.hpp"
 #include "io/report.hpp"

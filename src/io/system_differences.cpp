@@ -1,6 +1,7 @@
 #include "io/system_differences.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // UPF version 2: sizes and switches are attributes, and every function has a tag of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

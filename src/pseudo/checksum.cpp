@@ -1,6 +1,6 @@
 #include "pseudo/checksum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 namespace swell {

@@ -2,7 +2,7 @@
 // (1998). They are tabulated, so that all pseudopotentials take the same path from here on.
 #include "pseudo/gth.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

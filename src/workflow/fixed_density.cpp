@@ -1,6 +1,6 @@
 #include "workflow/fixed_density.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,7 +1,7 @@
 // Errors and warnings about one input file.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <string_view>

@@ -1,5 +1,5 @@
 // Writes docs/keywords.md from the table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
