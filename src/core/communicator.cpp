@@ -101,7 +101,7 @@ struct Communicator::Group {
       : processes{std::move(members)}, exec{executor}, route{device_route} {
     if (!exec.is_gpu()) return;
     if (route == DeviceRoute::nccl) {
-      exec.device().pool().trim();  // NCCL takes its buffers past the pool.
+      exec.release_idle_memory();  // NCCL takes its buffers past the pool.
       between_gpus.reset(nccl_entry()(*processes, exec));
     } else {
       between_gpus = std::make_unique<ThroughHost>(*processes, exec);

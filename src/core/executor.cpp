@@ -1,6 +1,6 @@
 #include "core/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -24,6 +24,11 @@ void* allocate_pages(std::size_t bytes) {
   // GEMMs on long columns miss the TLB with small pages.
   if (bytes >= huge_page) madvise(pages, bytes, MADV_HUGEPAGE);
   return pages;
+}
+
+void discard_pages(void* data, std::size_t bytes) {
+  if (std::align(huge_page, huge_page, data, bytes) == nullptr) return;
+  madvise(data, bytes / huge_page * huge_page, MADV_DONTNEED);
 }
 
 class CpuDevice final : public Device {
@@ -89,10 +94,15 @@ void Executor::zero(void* data, std::size_t bytes) const {
   if (bytes > 0) device_->zero(data, bytes);
 }
 
+void Executor::release_idle_memory() const {
+  device_->pool().trim();
+  if (!is_gpu()) device_->pool().for_each_idle_block(discard_pages);
+}
+
 std::size_t Executor::available_bytes() const {
   if (is_gpu()) return device_->free_bytes() + device_->pool().idle_bytes();
   // Idle pages that were never touched would count twice, as the host takes them for free.
-  device_->pool().trim();
+  release_idle_memory();
   return device_->free_bytes();
 }
 

@@ -41,6 +41,9 @@ class Executor {
   void copy(void* to, const void* from, std::size_t bytes) const;
   void zero(void* data, std::size_t bytes) const;
 
+  /// Leaves what the pool holds but does not use to other processes and libraries.
+  void release_idle_memory() const;
+  /// What arrays could still take. On the host, this releases the idle memory to find out.
   std::size_t available_bytes() const;
   std::size_t peak_bytes() const;
 

@@ -1,6 +1,6 @@
 #include "core/memory_pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
@@ -67,6 +67,13 @@ void MemoryPool::reserve(std::size_t bytes) {
 void MemoryPool::trim() {
   const std::lock_guard lock{mutex_};
   release_idle_chunks();
+}
+
+void MemoryPool::for_each_idle_block(const std::function<void(void*, std::size_t)>& visit) const {
+  const std::lock_guard lock{mutex_};
+  for (const auto& [address, block] : blocks_) {
+    if (block.free) visit(address, block.bytes);
+  }
 }
 
 std::size_t MemoryPool::idle_bytes() const {

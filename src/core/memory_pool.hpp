@@ -28,6 +28,8 @@ class MemoryPool {
   void reserve(std::size_t bytes);
   /// Gives back the chunks that are not in use.
   void trim();
+  /// Calls visit(start, bytes) for each block that is held but not in use.
+  void for_each_idle_block(const std::function<void(void*, std::size_t)>& visit) const;
 
   /// Held but not in use.
   std::size_t idle_bytes() const;

@@ -1,6 +1,6 @@
 #include "io/device_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -54,18 +54,15 @@ void leave_cores_to_cuda() {
   omp_set_num_threads(std::max(all - 2, 1));
 }
 
-void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals) {
-  std::thread{[=] {
-    try {
-      if (!device.get().exec.is_gpu()) return;
-      // Its own queue, as an executor serves one thread. To free it would stall the other.
-      const Executor& exec = *new Executor{Executor::gpu(Allocation::pooled, device.get().card)};
-      real_orbitals ? multiply_zeros<double>(exec) : multiply_zeros<Complex<double>>(exec);
-      real_orbitals ? multiply_zeros<float>(exec) : multiply_zeros<Complex<float>>(exec);
-    } catch (const std::exception&) {
-      return;  // The run meets the same failure, and reports it.
-    }
-  }}.detach();
+std::future<void> warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals) {
+  // A failure stays in the future. The run meets it too, and reports it.
+  return std::async(std::launch::async, [=] {
+    if (!device.get().exec.is_gpu()) return;
+    // Its own queue, as an executor serves one thread. To free it would stall the other.
+    const Executor& exec = *new Executor{Executor::gpu(Allocation::pooled, device.get().card)};
+    real_orbitals ? multiply_zeros<double>(exec) : multiply_zeros<Complex<double>>(exec);
+    real_orbitals ? multiply_zeros<float>(exec) : multiply_zeros<Complex<float>>(exec);
+  });
 }
 
 }  // namespace swell

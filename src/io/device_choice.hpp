@@ -22,7 +22,8 @@ struct OpenDevice {
 
 /// Opens the device on another thread, as a GPU takes longer to start than an input to read. The
 /// future throws InputError if the choice cannot be met. Nothing joins that thread, so that bad
-/// input is refused at once, and nothing closes the device: the process should end by std::_Exit.
+/// input is refused at once, and nothing closes the device. So wait for the future, or end the
+/// process by std::_Exit.
 std::shared_future<OpenDevice> start_device(DeviceChoice choice, std::optional<int> card = {});
 
 /// OpenMP's threads spin at a barrier, so a loop stalls if one of them shares its core with the
@@ -30,6 +31,6 @@ std::shared_future<OpenDevice> start_device(DeviceChoice choice, std::optional<i
 void leave_cores_to_cuda();
 
 /// On a GPU, has cuBLAS load its kernels on another thread while the run sets up its basis.
-void warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals);
+std::future<void> warm_up(const std::shared_future<OpenDevice>& device, bool real_orbitals);
 
 }  // namespace swell

@@ -113,8 +113,9 @@ const Communicator& all_ranks() { return joined.all; }
 const Communicator& node_ranks() { return joined.node; }
 
 void leave_ranks(int status) {
-  if (!joined.all.is_alone()) joined.all.processes().finish();
-  std::_Exit(status);
+  if (joined.all.is_alone()) std::_Exit(status);
+  joined.all.processes().finish();
+  std::exit(status);
 }
 
 void require_agreement(const std::string& description, const std::string& complaint) {
@@ -124,6 +125,8 @@ void require_agreement(const std::string& description, const std::string& compla
 
 DeviceSharing share_devices(const Executor& exec) {
   const Communicator& all = all_ranks();
+  // That of an earlier job, before any rank looks at what is free.
+  if (!all.is_alone()) exec.release_idle_memory();
   if (all.any(exec.is_gpu()) && all.any(!exec.is_gpu())) {
     throw InputError{
         "some ranks have a usable GPU and others have none. Give each one, or use --device cpu."};

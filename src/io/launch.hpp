@@ -17,7 +17,8 @@ const Communicator& all_ranks();
 /// Those of them that run on this machine.
 const Communicator& node_ranks();
 
-/// Ends the process without running destructors, which would only wait for CUDA.
+/// Ends the process. On its own it skips the exit handlers, which would only wait for CUDA. A rank
+/// must run them: MPICH takes leave of its launcher in one, which would else kill the other ranks.
 [[noreturn]] void leave_ranks(int status);
 
 /// Throws InputError with the complaint unless all ranks have the same description.

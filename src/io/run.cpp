@@ -1,6 +1,7 @@
 #include "io/run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -102,9 +103,15 @@ class Inputs {
  public:
   explicit Inputs(const RunOptions& options)
       : options_{options},
-        device_{start_device(options.device, card_of_this_rank())},
         files_{options.files.empty() ? std::vector<std::string>{standard_input} : options.files},
-        guard_{files_, options.json} {}
+        guard_{files_, options.json},
+        device_{start_device(options.device, card_of_this_rank())} {}
+  Inputs(const Inputs&) = delete;
+  Inputs& operator=(const Inputs&) = delete;
+  /// A rank runs the exit handlers, and CUDA's must not find it still starting.
+  ~Inputs() {
+    if (!all_ranks().is_alone()) device_.wait();
+  }
 
   ExitStatus run() {
     for (const std::string& file : files_) {
@@ -113,7 +120,7 @@ class Inputs {
     if (is_root_) guard_.check_report();
     await_other_ranks();
     if (!options_.check_only && !jobs_.empty()) {
-      warm_up(device_, jobs_[0].calculation.discretization.real_orbitals);
+      warming_up_ = warm_up(device_, jobs_[0].calculation.discretization.real_orbitals);
       catch_stop_signals(all_ranks());
     }
     for (Job& job : jobs_) {
@@ -276,9 +283,10 @@ class Inputs {
   bool is_root_ = all_ranks().is_root();
   Clock::time_point start_ = Clock::now();
   Clock::time_point job_start_ = start_;
-  std::shared_future<OpenDevice> device_;
   std::vector<std::string> files_;
   OutputGuard guard_;
+  std::shared_future<OpenDevice> device_;
+  std::future<void> warming_up_;
   std::vector<Job> jobs_;
   ExitStatus status_ = ExitStatus::done;
 };
@@ -292,6 +300,11 @@ ExitStatus run_inputs(const RunOptions& options) {
       fmt::format("{}\n{}", fs::current_path(ignored).string(), fmt::join(options.files, "\n")),
       "the ranks were started in different folders or on different files, but they share one "
       "calculation. If each is meant to run an input of its own, set SWELL_MPI=0.");
+  require_agreement(
+      fmt::format("{} {} {} {}", options.n_pools, options.max_memory.value_or(0),
+                  options.overrides.precision == Precision::mixed, options.check_only),
+      "the ranks differ in -nk, --max-memory, --precision or their command, but they share one "
+      "calculation. Start them all with the same options.");
   if (options.max_memory && !(*options.max_memory > 0)) {
     throw InputError{"--max-memory must be a positive size, such as 20G."};
   }

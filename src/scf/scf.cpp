@@ -28,7 +28,8 @@ double weighted_sum(const Occupations& occupations, const std::vector<double>& o
 
 /// A pass of the eigensolver leaves about this much to gain.
 double error_of_bands(const ScfSolution& scf) {
-  return Effort{}.relative_gain * weighted_sum(scf.occupations, scf.gains);
+  const double error = Effort{}.relative_gain * weighted_sum(scf.occupations, scf.gains);
+  return scf.H->basis().ranks().all().from_root(error);
 }
 
 void update_occupations(ScfSolution& scf, const Calculation& calculation) {

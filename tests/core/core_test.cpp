@@ -1,9 +1,13 @@
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <map>
 #include <random>
 
+#include "core/array.hpp"
+#include "core/device.hpp"
 #include "core/dual.hpp"
 #include "core/error.hpp"
 #include "core/memory_pool.hpp"
@@ -99,6 +103,27 @@ TEST(MemoryPool, AReserveServesBlocksOfAnySizeAndIsOnlyAHint) {
   EXPECT_EQ(pool.allocate(90 * mebibyte), first);
   pool.reserve(100 * mebibyte);
   EXPECT_EQ(device.held, 100 * mebibyte);
+}
+
+TEST(Executor, ReleasesIdlePagesAroundTheArraysInUse) {
+  const Executor exec = Executor::cpu();
+  exec.device().pool().reserve(64 * mebibyte);
+  const std::vector<char> ones(9 * mebibyte + 1, 1);
+  const Array<char> before = to_device(exec, ones);
+  Array<char> between = to_device(exec, ones);
+  const Array<char> after = to_device(exec, ones);
+  void* page = between.data() + between.size() / 2;
+  std::size_t room = mebibyte;
+  std::align(sysconf(_SC_PAGESIZE), 1, page, room);
+  const auto is_resident = [page] {
+    unsigned char flags = 0;
+    return mincore(page, 1, &flags) == 0 && (flags & 1) != 0;
+  };
+  between = {};
+  ASSERT_TRUE(is_resident());
+  exec.release_idle_memory();
+  EXPECT_FALSE(is_resident());
+  EXPECT_TRUE(to_host(before) == ones && to_host(after) == ones);
 }
 
 TEST(Dual, GivesTheAnalyticGradient) {

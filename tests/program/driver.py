@@ -61,7 +61,14 @@ class Run(NamedTuple):
 
 
 def mpirun(n_ranks: int) -> list[str]:
-    return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", str(n_ranks)]
+    """Open MPI needs leave to run as root and on too few cores. Others ignore these variables."""
+    leave = [
+        "OMPI_ALLOW_RUN_AS_ROOT=1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+        "OMPI_MCA_rmaps_base_oversubscribe=1",
+        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+    ]
+    return ["env", *leave, "mpirun", "-np", str(n_ranks)]
 
 
 def run_swell(

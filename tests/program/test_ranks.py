@@ -174,10 +174,16 @@ def test_ranks_that_see_different_potentials_are_refused(folder):
     assert (run.status, run.errors.count("do not see the same")) == (1, 1)
 
 
+@pytest.mark.parametrize("option", ["-nk 1", "--max-memory 1G", "--precision double"])
+def test_ranks_with_different_options_are_refused(folder, option):
+    run = two_ranks(folder, ["sh", "-c", f'exec "$0" "$@" {option}'], "si.in")
+    assert (run.status, run.errors.count("with the same options")) == (1, 1)
+
+
 def test_a_farm_of_tasks_is_refused_unless_it_asks_for_no_mpi(folder):
     for rank in "01":
         (folder / f"{rank}.in").write_text(quick(control=f"prefix = 'task{rank}'"))
-    farm = [*mpirun(2), "sh", "-c", 'exec "$0" $OMPI_COMM_WORLD_RANK.in']
+    farm = [*mpirun(2), "sh", "-c", 'exec "$0" ${OMPI_COMM_WORLD_RANK-$PMI_RANK}.in']
     run = run_swell(folder, launcher=farm)
     assert (run.status, run.errors.count("SWELL_MPI=0")) == (1, 1)
     assert run_swell(folder, launcher=farm, SWELL_MPI="0").status == 0
@@ -196,6 +202,8 @@ def test_a_rank_that_fails_while_the_others_compute_ends_all(folder):
 
 
 def test_a_disk_that_fills_up_ends_all(folder):
+    if "HYDRA" in subprocess.getoutput("mpirun --version"):
+        pytest.skip("MPICH does not start under a limit on the size of files")
     (folder / "large.in").write_text(quick(system="ecutwfc = 30, nbnd = 100"))
     # MPI's own shared memory counts as a file, so it does without.
     limited = ["sh", "-c", 'ulimit -f 1000; exec "$0" "$@"']
@@ -218,7 +226,7 @@ def test_max_seconds_stops_all(folder):
 @pytest.mark.parametrize(("target", "name"), [("2.pid", "SIGTERM"), ("mpirun", "SIGUSR1")])
 def test_a_signal_to_one_rank_or_the_launcher_stops_all(folder, target, name):
     (folder / "si.in").write_text(ENDLESS)
-    tell_pid = ["sh", "-c", 'echo $$ > $OMPI_COMM_WORLD_RANK.pid; exec "$0" "$@"']
+    tell_pid = ["sh", "-c", 'echo $$ > ${OMPI_COMM_WORLD_RANK-$PMI_RANK}.pid; exec "$0" "$@"']
     pipe = subprocess.PIPE
     command = [*mpirun(3), *tell_pid, PROGRAM, "si.in"]
     process = subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True)

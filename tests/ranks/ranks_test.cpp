@@ -149,12 +149,13 @@ TEST_P(Together, SmallBatchesAndManyBandsLeaveTheAnswerAlone) {
       model, {.batch_size = 1, .atoms_per_chunk = 2, .precision = Precision::full});
 }
 
-TEST_P(Together, ARankMayHaveNoBandAndNoPlaneWave) {
+TEST_P(Together, ARankMayHaveNoBandNoPlaneWaveAndNoPoint) {
   Calculation calculation =
       read_job(
           "&control tprnfor=.true., tstress=.true. /\n"
-          "&system ibrav=1, celldm(1)=5, nat=2, ntyp=1, ecutwfc=2, nosym=.true. /\n"
-          "&electrons conv_thr=1e-12 /\nATOMIC_SPECIES\nH 1 gth-lda\n"
+          "&system ibrav=6, celldm(1)=5, celldm(3)=0.84, nat=2, ntyp=1, ecutwfc=2, nosym=.true.,\n"
+          "  nr1=6, nr2=6, nr3=4 /\n"
+          "&electrons conv_thr=1e-12 /\nATOMIC_SPECIES\nH 1 gth-pbe\n"
           "ATOMIC_POSITIONS bohr\nH 0 0 0\nH 1.4 0.1 0.2\nK_POINTS gamma\n",
           "hydrogen")
           .calculation;
