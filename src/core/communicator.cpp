@@ -88,6 +88,14 @@ class ThroughHost final : public Transport {
   std::size_t room_ = 0;
 };
 
+Processes::Runs columns_of(BatchView<const std::byte> matrices) {
+  Processes::Runs columns;
+  for (Index matrix = 0; matrix < matrices.extent(2); ++matrix) {
+    for (Index j = 0; j < matrices.extent(1); ++j) columns.push_back(&matrices(0, j, matrix));
+  }
+  return columns;
+}
+
 auto nccl_entry() {
   return reinterpret_cast<decltype(&swell_open_nccl)>(
       find_in_module("libswell_nccl.so", "swell_open_nccl"));
@@ -194,6 +202,19 @@ void Communicator::all_to_all_bytes(VectorView<const std::byte> outgoing,
   if (is_alone()) throw ArgumentError{"a process on its own has nothing to exchange"};
   group_->carrying(transposing, outgoing)
       .all_to_all(outgoing.data(), incoming.data(), outgoing.size() / size_);
+}
+
+void Communicator::trade(const std::vector<BatchView<const std::byte>>& outgoing,
+                         const std::vector<BatchView<std::byte>>& incoming) const {
+  std::vector<Processes::Runs> sent;
+  std::vector<Processes::Runs> received;
+  for (int rank = 0; rank < size_; ++rank) {
+    sent.push_back(columns_of(outgoing[rank]));
+    received.push_back(columns_of(incoming[rank]));
+    traffic[transposing].bytes += static_cast<double>(outgoing[rank].size());
+  }
+  traffic[transposing].calls += 1;
+  processes().trade(sent, received, outgoing[0].extent(0));
 }
 
 void Communicator::send_to_root(VectorView<const std::byte> data) const {

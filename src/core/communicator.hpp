@@ -98,6 +98,11 @@ class Communicator {
                      incoming.flat().template as<std::byte>());
   }
 
+  /// The same for data on the host, from and to where they lie: there is a view for each rank. They
+  /// may have any strides and any number of columns, but all columns have one length.
+  void trade(const std::vector<BatchView<const std::byte>>& outgoing,
+             const std::vector<BatchView<std::byte>>& incoming) const;
+
   /// On the root, every rank's elements, however many; elsewhere nothing.
   template <class T>
   std::vector<std::vector<T>> gather(std::vector<T> own) const {

@@ -6,6 +6,7 @@
 #include <climits>
 #include <exception>
 #include <thread>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/transport.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-enum Tag { data_tag, claim_tag };
+enum Tag { data_tag, trade_tag, claim_tag };
 
 /// MPI counts in int.
 template <class Call>
@@ -29,6 +30,16 @@ void in_parts(std::size_t count, Call call) {
 int as_count(std::size_t bytes) {
   if (bytes > INT_MAX) throw ArgumentError{"a message between two ranks exceeds 2 GiB"};
   return static_cast<int>(bytes);
+}
+
+MPI_Datatype type_of(const Processes::Runs& runs, std::size_t bytes) {
+  std::vector<MPI_Aint> addresses;
+  for (const void* run : runs) MPI_Get_address(run, &addresses.emplace_back());
+  MPI_Datatype type{};
+  MPI_Type_create_hindexed_block(as_count(runs.size()), as_count(bytes), addresses.data(), MPI_BYTE,
+                                 &type);
+  MPI_Type_commit(&type);
+  return type;
 }
 
 class Mpi final : public Processes {
@@ -74,6 +85,22 @@ class Mpi final : public Processes {
 
   void all_to_all(const void* outgoing, void* incoming, std::size_t bytes) override {
     MPI_Alltoall(outgoing, as_count(bytes), MPI_BYTE, incoming, as_count(bytes), MPI_BYTE, group_);
+  }
+
+  void trade(const std::vector<Runs>& outgoing, const std::vector<Runs>& incoming,
+             std::size_t bytes) override {
+    std::vector<MPI_Request> requests;
+    for (int step = 0; step < size_; ++step) {
+      const int from = (rank_ + size_ - step) % size_;
+      const int to = (rank_ + step) % size_;
+      MPI_Datatype in = type_of(incoming[from], bytes);
+      MPI_Datatype out = type_of(outgoing[to], bytes);
+      MPI_Irecv(MPI_BOTTOM, 1, in, from, trade_tag, group_, &requests.emplace_back());
+      MPI_Isend(MPI_BOTTOM, 1, out, to, trade_tag, group_, &requests.emplace_back());
+      MPI_Type_free(&in);
+      MPI_Type_free(&out);
+    }
+    MPI_Waitall(as_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   }
 
   void send(const void* data, std::size_t bytes, int to) override {

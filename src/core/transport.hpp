@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/executor.hpp"
 
@@ -28,12 +29,17 @@ class Transport {
 /// A group of processes, and the transport between their hosts' memories.
 class Processes : public Transport {
  public:
+  using Runs = std::vector<const void*>;
+
   virtual int rank() const = 0;
   virtual int size() const = 0;
   /// Those of the same colour, in their order.
   virtual std::unique_ptr<Processes> split(int colour) = 0;
   virtual std::unique_ptr<Processes> on_this_node() = 0;
 
+  /// Like all_to_all, but a piece is a list of runs of `bytes` that may lie anywhere.
+  virtual void trade(const std::vector<Runs>& outgoing, const std::vector<Runs>& incoming,
+                     std::size_t bytes) = 0;
   virtual void send(const void* data, std::size_t bytes, int to) = 0;
   virtual void receive(void* data, std::size_t bytes, int from) = 0;
 

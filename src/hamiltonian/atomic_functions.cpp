@@ -72,21 +72,35 @@ std::vector<AtomicFunctions::Chunk> AtomicFunctions::chunks(Index atoms_per_chun
   return chunks;
 }
 
+/// A team takes one atom and a tile of plane waves, whose phases serve all the atom's functions.
 template <class Real>
 void AtomicFunctions::evaluate(Batch batch, const Chunk& chunk, OrbitalViewOf<Real> out) const {
+  constexpr Index tile = 512;
   const Index length = out.extent(0);
   for (const Run& run : chunk.runs) {
     const RunView beta = view_of(basis_, ions_, shapes_[run.species], batch, run);
     const auto shapes = shapes_[run.species].evaluate(beta.waves.q.flat());
     const auto F = shapes.view().reshaped(length, batch.count, shapes.extent(1));
-    parallel_for(basis_.executor(), length, run.n_atoms, batch.count,
-                 [=] SWELL_KERNEL(Index g, Index member, Index block) {
-                   const Complex<double> phase = beta.phase(g, member, block);
-                   for (Index i = 0; i < F.extent(2); ++i) {
-                     out(g, beta.column(member, i), block) =
-                         Complex<Real>{F(g, block, i) * with_parity(beta.functions[i].l, phase)};
-                   }
-                 });
+    const Index n_tiles = ceil_div(length, tile);
+    const TeamLaunch launch{.teams = run.n_atoms * n_tiles * batch.count,
+                            .threads = 128,
+                            .scratch_bytes = tile * sizeof(Complex<double>)};
+    for_each_team(basis_.executor(), launch, [=] SWELL_KERNEL(Team team) {
+      const Index member = team.index() % beta.atoms.size();
+      const Index first = team.index() / beta.atoms.size() % n_tiles * tile;
+      const Index block = team.index() / beta.atoms.size() / n_tiles;
+      const Index count = length - first < tile ? length - first : tile;
+      auto* const phases = team.scratch<Complex<double>>();
+      team.for_each(count, [&](Index g) { phases[g] = beta.phase(first + g, member, block); });
+      for (Index i = 0; i < F.extent(2); ++i) {
+        const int l = beta.functions[i].l;
+        const double* const shape = &F(first, block, i);
+        Complex<Real>* const column = &out(first, beta.column(member, i), block);
+        team.for_each(count, [&](Index g) {
+          column[g] = Complex<Real>{shape[g] * with_parity(l, phases[g])};
+        });
+      }
+    });
   }
 }
 

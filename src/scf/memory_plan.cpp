@@ -97,7 +97,9 @@ std::vector<MemoryUse> estimate(const Calculation& calculation, const Sizes& siz
   const double whole_bands =
       std::min(static_cast<double>(most_whole_bands(memory, whole_vector * in_flight)),
                n_trial * basis.n_components() / layout.size(pool) + 2);
-  const double transposes = layout.size(pool) > 1 ? 2 * whole_bands * whole_vector * in_flight : 0;
+  const double buffers = memory == Memory::gpu ? 4 : 2;
+  const double transposes =
+      layout.size(pool) > 1 ? buffers * whole_bands * whole_vector * in_flight : 0;
   const double workspace = transposes +
                            linalg::sphere_fft_workspace_bytes(memory, basis.smooth_grid) *
                                static_cast<double>(batching.concurrent_batches) +

@@ -1,1 +1,1 @@
-swell_sources(swell_physics KERNELS orbitals.cpp spinors.cpp whole_bands.cpp)
+swell_sources(swell_physics COMMON whole_bands.cpp KERNELS orbitals.cpp spinors.cpp)

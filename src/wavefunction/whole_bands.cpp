@@ -3,35 +3,60 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/parallel.hpp"
 #include "core/timer.hpp"
 
 namespace swell {
 namespace {
 
-/// (plane wave, band, block, rank)
-template <class Real>
-using Parcels = Array<Complex<Real>, 4>;
-
-template <class Real>
-Parcels<Real> blank_parcels(const Basis& basis, const Deal& deal, Index n_blocks) {
-  return {basis.executor(),
-          {basis.waves().length(), deal.per_rank, n_blocks, basis.ranks().pool().size()}};
+/// Sends outgoing(r) to rank r, and fills incoming(r) from it. The CPU leaves it to MPI to pick up
+/// the columns, which halves the passes over memory. A GPU's links want them packed.
+template <class Real, class Outgoing, class Incoming>
+void trade(const Basis& basis, const Deal& deal, Outgoing outgoing, Incoming incoming) {
+  const Executor& exec = basis.executor();
+  const Communicator& pool = basis.ranks().pool();
+  if (pool.is_alone()) return linalg::convert(exec, outgoing(0), incoming(0));
+  if (!exec.is_gpu()) {
+    std::vector<BatchView<const std::byte>> from;
+    std::vector<BatchView<std::byte>> to;
+    for (int rank = 0; rank < pool.size(); ++rank) {
+      from.push_back(outgoing(rank).template as<std::byte>());
+      to.push_back(incoming(rank).template as<std::byte>());
+    }
+    return pool.trade(from, to);
+  }
+  const Extents<4> extents{outgoing(0).extent(0), deal.per_rank, outgoing(0).extent(2),
+                           pool.size()};
+  Array<Complex<Real>, 4> sent{exec, extents};
+  Array<Complex<Real>, 4> received{exec, extents};
+  for (int r = 0; r < pool.size(); ++r) {
+    linalg::convert(exec, outgoing(r), sent.view()[r].slice(1, 0, outgoing(r).extent(1)));
+  }
+  pool.all_to_all(sent.view(), received.view());
+  for (int r = 0; r < pool.size(); ++r) {
+    linalg::convert(exec, received.view()[r].slice(1, 0, incoming(r).extent(1)), incoming(r));
+  }
 }
 
-template <class Real>
-void exchange(const Basis& basis, Parcels<Real>& parcels) {
-  if (basis.ranks().pool().is_alone()) return;
-  Parcels<Real> incoming{basis.executor(), parcels.extents()};
-  basis.ranks().pool().all_to_all(parcels.view(), incoming.view());
-  parcels = std::move(incoming);
+/// Gives each rank's bands, out of all those of a deal.
+template <class T>
+auto by_bands(const Deal& deal, BatchView<T> dealt) {
+  return [=](int rank) {
+    const Range bands = clipped({rank * deal.per_rank, deal.per_rank}, dealt.extent(1));
+    return dealt.slice(1, bands.first, bands.count);
+  };
+}
+
+/// Gives each rank's plane waves, out of whole bands.
+template <class T>
+auto by_rows(Index length, BatchView<T> whole) {
+  return [=](int rank) { return whole.slice(0, rank * length, length); };
 }
 
 }  // namespace
 
 /// The CPU's transforms take up to 32 bands at once, and its buffers should stay near the cache.
 Index most_whole_bands(Memory memory, double bytes_per_band) {
-  return memory == Memory::gpu ? round_up(1 + static_cast<Index>(0x1p28 / bytes_per_band), 2) : 32;
+  return memory == Memory::gpu ? round_up(1 + static_cast<Index>(0x1p27 / bytes_per_band), 2) : 32;
 }
 
 std::vector<Deal> deals(const Basis& basis, Extents<3> extents) {
@@ -56,23 +81,11 @@ OrbitalsOf<Real> to_whole_bands(const Basis& basis, const Deal& deal,
   const Executor& exec = basis.executor();
   const Timer timer{exec, "transposes"};
   const Index length = psi.extent(0);
-  const Index n_ranks = basis.ranks().pool().size();
-  Parcels<Real> parcels = blank_parcels<Real>(basis, deal, psi.extent(2));
-  const auto outgoing = parcels.view();
-  parallel_for(exec, length, deal.per_rank * n_ranks, psi.extent(2),
-               [=] SWELL_KERNEL(Index g, Index n, Index block) {
-                 outgoing(g, n % deal.per_rank, block, n / deal.per_rank) =
-                     n < deal.bands.count ? psi(g, deal.bands.first + n, block) : Complex<Real>{0};
-               });
-  exchange(basis, parcels);
-
-  OrbitalsOf<Real> result{exec, {length * n_ranks, deal.own.count, psi.extent(2)}};
-  const auto incoming = parcels.view();
-  const auto whole = result.view().reshaped(length, n_ranks * deal.own.count, psi.extent(2));
-  parallel_for(exec, whole.extents(), [=] SWELL_KERNEL(Index g, Index i, Index block) {
-    whole(g, i, block) = incoming(g, i / n_ranks, block, i % n_ranks);
-  });
-  return result;
+  OrbitalsOf<Real> whole{exec,
+                         {length * basis.ranks().pool().size(), deal.own.count, psi.extent(2)}};
+  trade<Real>(basis, deal, by_bands(deal, psi.slice(1, deal.bands.first, deal.bands.count)),
+              by_rows(length, whole.view()));
+  return whole;
 }
 
 template <class Real>
@@ -80,25 +93,10 @@ void add_whole_bands(const Basis& basis, const Deal& deal, OrbitalsOf<Real> whol
                      OrbitalViewOf<Real> out) {
   const Executor& exec = basis.executor();
   const Timer timer{exec, "transposes"};
-  const Index length = out.extent(0);
-  const Index n_ranks = basis.ranks().pool().size();
-  Parcels<Real> parcels = blank_parcels<Real>(basis, deal, out.extent(2));
-  const auto outgoing = parcels.view();
-  const auto parts = whole.view().reshaped(length, n_ranks * deal.own.count, out.extent(2));
-  parallel_for(exec, length, deal.per_rank * n_ranks, out.extent(2),
-               [=] SWELL_KERNEL(Index g, Index i, Index block) {
-                 outgoing(g, i / n_ranks, block, i % n_ranks) =
-                     i < parts.extent(1) ? parts(g, i, block) : Complex<Real>{0};
-               });
-  whole = {};
-  exchange(basis, parcels);
-
-  const auto incoming = parcels.view();
-  parallel_for(exec, length, deal.bands.count, out.extent(2),
-               [=] SWELL_KERNEL(Index g, Index n, Index block) {
-                 out(g, deal.bands.first + n, block) +=
-                     incoming(g, n % deal.per_rank, block, n / deal.per_rank);
-               });
+  const auto dealt = out.slice(1, deal.bands.first, deal.bands.count);
+  OrbitalsOf<Real> parts{exec, dealt.extents()};
+  trade<Real>(basis, deal, by_rows(out.extent(0), whole.view()), by_bands(deal, parts.view()));
+  linalg::axpy(exec, Real{1}, parts.view(), dealt);
 }
 
 template <class Real>

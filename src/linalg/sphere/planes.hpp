@@ -65,6 +65,21 @@ SWELL_STEP Lines<Lanes> rows_of(Team team, const Geometry<ScalarOf<Lanes>>& geom
   return {data, count, pitch, 1, remaining * pitch, Parity::both};
 }
 
+/// The sticks of a large grid overflow the CPU's caches, and a plane reads them out of order. So
+/// each turn of rows fetches its part of the next plane. Past the last, that does no harm.
+template <class Lanes>
+SWELL_STEP void prefetch_next_plane([[maybe_unused]] const Geometry<ScalarOf<Lanes>>& geometry,
+                                    [[maybe_unused]] const Complex<Lanes>* plane,
+                                    [[maybe_unused]] int row) {
+#ifndef __CUDACC__
+  constexpr int cache_line = 64;
+  const auto* next = reinterpret_cast<const char*>(plane + geometry.sticks_per_plane());
+  const Index per_row = geometry.sticks_per_plane() * sizeof(*plane) / geometry.y.length;
+  const Index end = per_row * (row + geometry.rows_per_turn.value);
+  for (Index at = per_row * row; at < end; at += cache_line) __builtin_prefetch(next + at, 0, 2);
+#endif
+}
+
 /// The inner pass, the product with field[row + stride · position], and the inner pass back.
 template <class Lanes>
 struct InnerWithProduct {
@@ -135,6 +150,7 @@ SWELL_PASS void MultiplyPlanes<Lanes>::operator()(Team team) const {
     run_inner<ShortLines>(team, Inner<Lanes, Toward::grid>{y.radices, columns, columns});
     for (int row = 0; row < geometry.rows_per_part(); row += geometry.rows_per_turn.value) {
       const Lines<Lanes> rows = rows_of<Lanes>(team, geometry, row);
+      prefetch_next_plane(geometry, plane, row);
       run_outer<ShortLines>(team, OuterToGrid<Lanes, Lines<Lanes>>{x, rows, rows});
       run_inner<ShortLines>(team, InnerWithProduct<Lanes>{x.radices, rows, field + row, y.length});
       run_outer<ShortLines>(team, OuterToSphere<Lanes, Lines<Lanes>>{x, rows, rows});
@@ -167,6 +183,7 @@ SWELL_PASS void SquarePlanes<Lanes>::operator()(Team team) const {
       run_inner<ShortLines>(team, Inner<Lanes, Toward::grid>{y.radices, columns, columns});
       for (int row = 0; row < geometry.rows_per_part(); row += geometry.rows_per_turn.value) {
         const Lines<Lanes> rows = rows_of<Lanes>(team, geometry, row);
+        prefetch_next_plane(geometry, source.from, row);
         run_outer<ShortLines>(team, OuterToGrid<Lanes, Lines<Lanes>>{x, rows, rows});
         run_inner<ShortLines>(
             team, InnerWithSquare<Lanes>{x.radices, rows, chunk.sign, sum + row, y.length});
