@@ -100,41 +100,6 @@ TEST_P(Together, CollectivesMoveEveryElement) {
   for (Index i = 0; i < 3 * n; ++i) EXPECT_EQ(incoming[i], i / 3 * 100 + 3 * all.rank() + i % 3);
 }
 
-/// The shapes leave the last ranks fewer planes and sticks, or none.
-TEST_P(Together, SharesOfAGridTransformLikeTheWhole) {
-  const Calculation calculation = test::distorted_crystal(test::norm_conserving_models()[0]);
-  const Lattice& lattice = calculation.crystal.lattice;
-  for (const Int3 shape : {Int3{12, 9, 10}, Int3{7, 5, 11}, Int3{6, 4, 1}, Int3{1, 1, 4}}) {
-    std::vector<Int3> miller;
-    std::vector<Vec3> cartesian;
-    for (int i = 0; i < shape.x * shape.y * shape.z; ++i) {
-      const Int3 m{i % shape.x, i / shape.x % shape.y - shape.y / 2,
-                   i / shape.x / shape.y - shape.z / 2};
-      if (2 * m.x >= shape.x || -2 * m.y >= shape.y || -2 * m.z >= shape.z) continue;
-      miller.push_back(m);
-      cartesian.push_back(transpose(lattice.reciprocal()) * to_real(m));
-    }
-    const auto on_device = std::pair{to_device(exec, miller), to_device(exec, cartesian)};
-    const Grid grid{
-        exec, lattice.volume(), shape, {on_device.first.view(), on_device.second.view()}};
-    const GridShare whole{grid, {}};
-    const GridShare share{grid, all};
-
-    std::vector<double> noise(2 * grid.n_points());
-    std::ranges::generate(noise,
-                          [random = std::mt19937{1}]() mutable { return random() * 0x1p-32; });
-    const auto f = whole.to_reciprocal(to_device<2>(exec, noise, {grid.n_points(), 2}).view());
-    const auto expect_equal = [&](auto a, auto b) {
-      EXPECT_THAT(to_host(exec, a), Pointwise(DoubleNear(1e-12), to_host(exec, b)));
-    };
-    expect_equal(share.gathered(share.to_real(f.view())).view(), whole.to_real(f.view()).view());
-    expect_equal(share.to_reciprocal(share.to_real(f.view()).view()).view().as<double>(),
-                 f.view().as<double>());
-    expect_equal(share.gathered(share.divergence(share.gradient(f.view()).view())).view(),
-                 whole.divergence(whole.gradient(f.view()).view()).view());
-  }
-}
-
 TEST_P(Together, EveryLayoutTakesTheStepsOfOneProcess) {
   for (const test::Model& model : {test::norm_conserving_models()[0], test::augmented_models()[3],
                                    test::hubbard_models()[3], test::spinor_models()[1]}) {
@@ -193,6 +158,40 @@ TEST_P(Together, EachRankStaysWithinThePlan) {
     plan.batching.ranks = {all.on(fresh, route_for(exec)), layout.n_pools};
     EXPECT_TRUE(find_ground_state(fresh, calculation, plan).converged);
     EXPECT_LT(fresh.peak_bytes(), plan.total_bytes());
+  }
+}
+
+/// Only CPU ranks share a grid. The shapes leave the last ranks fewer planes and sticks, or none.
+TEST(GridShare, TransformsLikeTheWholeGrid) {
+  const Executor exec = Executor::cpu();
+  const Calculation calculation = test::distorted_crystal(test::norm_conserving_models()[0]);
+  const Lattice& lattice = calculation.crystal.lattice;
+  for (const Int3 shape : {Int3{12, 9, 10}, Int3{7, 5, 11}, Int3{6, 4, 1}, Int3{1, 1, 4}}) {
+    std::vector<Int3> miller;
+    std::vector<Vec3> cartesian;
+    for (int i = 0; i < shape.x * shape.y * shape.z; ++i) {
+      const Int3 m{i % shape.x, i / shape.x % shape.y - shape.y / 2,
+                   i / shape.x / shape.y - shape.z / 2};
+      if (2 * m.x >= shape.x || -2 * m.y >= shape.y || -2 * m.z >= shape.z) continue;
+      miller.push_back(m);
+      cartesian.push_back(transpose(lattice.reciprocal()) * to_real(m));
+    }
+    const Grid grid{exec, lattice.volume(), shape, {host_view(miller), host_view(cartesian)}};
+    const GridShare whole{grid, {}};
+    const GridShare share{grid, Communicator::world()};
+
+    std::vector<double> noise(2 * grid.n_points());
+    std::ranges::generate(noise,
+                          [random = std::mt19937{1}]() mutable { return random() * 0x1p-32; });
+    const auto f = whole.to_reciprocal(to_device<2>(exec, noise, {grid.n_points(), 2}).view());
+    const auto expect_equal = [&](auto a, auto b) {
+      EXPECT_THAT(to_host(exec, a), Pointwise(DoubleNear(1e-12), to_host(exec, b)));
+    };
+    expect_equal(share.gathered(share.to_real(f.view())).view(), whole.to_real(f.view()).view());
+    expect_equal(share.to_reciprocal(share.to_real(f.view()).view()).view().as<double>(),
+                 f.view().as<double>());
+    expect_equal(share.gathered(share.divergence(share.gradient(f.view()).view())).view(),
+                 whole.divergence(whole.gradient(f.view()).view()).view());
   }
 }
 
