@@ -1,5 +1,6 @@
 #include "io/launch.hpp"
 
+#include <hdf5.h>
 #include <omp.h>
 #include <sched.h>
 #include <spdlog/spdlog.h>
@@ -95,6 +96,7 @@ void share_cores(const Communicator& all, const Communicator& node) {
 void join_ranks() {
   const Launch launch = find_launch();
   if (launch.size <= 1 || is_turned_off("SWELL_MPI") || !joined.all.is_alone()) return;
+  H5dont_atexit();  // Its exit handler crashes on a file that could not be closed.
   joined.all = open_world(launch);
   if (joined.all.size() == 1) {
     refuse(launch,
