@@ -29,6 +29,8 @@ struct Failure {
   if (all.processes().claim_last_word()) {
     spdlog::set_level(spdlog::level::err);
     spdlog::error("{} (on rank {} of {})", failure.message, all.rank(), all.size());
+    // A launcher may drop what it has not passed on when the abort reaches it.
+    std::this_thread::sleep_for(std::chrono::milliseconds{500});
   } else {
     std::this_thread::sleep_for(std::chrono::seconds{30});
   }
