@@ -112,8 +112,11 @@ std::shared_ptr<const Basis> make_basis(const Executor& exec, const Lattice& lat
                                         const Discretization& discretization,
                                         const MemoryPlan& plan) {
   const Timer timer{exec, "basis"};
-  // The host's pages cost nothing until they are touched.
-  if (!exec.is_gpu()) exec.device().pool().reserve(static_cast<std::size_t>(plan.total_bytes()));
+  // The host's pages cost nothing until they are touched. Threads that allocate side by side can
+  // leave more gaps in one chunk than in many.
+  if (!exec.is_gpu() && plan.batching.concurrent_batches == 1) {
+    exec.device().pool().reserve(static_cast<std::size_t>(plan.total_bytes()));
+  }
   return std::make_shared<const Basis>(exec, lattice, reference, discretization, plan.batching);
 }
 
